@@ -1,0 +1,151 @@
+import { memberSources, survey } from './json-source.js';
+import { parseTime, TIME_FORMATS } from './time.js';
+import { messageOf } from './user-error.js';
+
+export const MAX_RECORD_BYTES = 64 * 1024;
+export const MAX_ID_LENGTH = 128;
+
+/** `field` is null when the fault is in the record as a whole. */
+export interface Fault {
+  readonly field: string | null;
+  readonly message: string;
+}
+
+export function describeFaults(faults: readonly Fault[]): string {
+  return faults.map(({ field, message }) => `${field ?? 'the record'} ${message}`).join('; ');
+}
+
+// With the u flag, a surrogate matches only when it is unpaired. PostgreSQL can store neither that nor NUL.
+const UNSTORABLE = /[\0\p{Cs}]/u;
+const NOT_IN_IDS = /[\p{Cc}\p{Cs}]/u;
+const INTEGER = /^-?\d+$/;
+/** A member whose number a double may not hold exactly, or may turn into an integer. */
+const DELICATE_NUMBER = /"\s*:\s*-?(?:\d{16}|\d+[.eE])/;
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+export function isIdentifier(text: string): boolean {
+  return text !== '' && fitsLength(text, MAX_ID_LENGTH) && !NOT_IN_IDS.test(text);
+}
+
+function fitsLength(text: string, characters: number): boolean {
+  return text.length <= characters || Array.from(text).length <= characters;
+}
+
+/**
+ * Reads the fields of one JSON object exactly, and collects every fault.
+ * Each reader returns null for a field that is absent, null or faulty.
+ */
+export class JsonFields {
+  readonly faults: Fault[] = [];
+  private readonly hasDelicateNumbers: boolean;
+  private sources: Map<string, string> | undefined;
+
+  private constructor(
+    private readonly json: string,
+    readonly values: Readonly<Record<string, unknown>>,
+  ) {
+    this.hasDelicateNumbers = DELICATE_NUMBER.test(json);
+  }
+
+  /** The fields of a record, or why it has none. */
+  static of(record: Uint8Array | null): JsonFields | string {
+    if (record === null) return 'has no value';
+    if (record.length === 0) return 'is empty';
+    if (record.length > MAX_RECORD_BYTES)
+      return `has ${record.length} bytes; the limit is ${MAX_RECORD_BYTES}`;
+    let json: string | undefined;
+    let values: unknown;
+    try {
+      json = utf8.decode(record);
+      values = JSON.parse(json);
+    } catch (error) {
+      // The parser's message quotes the input, which may hold anything.
+      return json === undefined
+        ? 'is not UTF-8'
+        : `is not JSON: ${JSON.stringify(messageOf(error)).slice(1, -1)}`;
+    }
+    return isObject(values) ? new JsonFields(json, values) : 'is not a JSON object';
+  }
+
+  reject(field: string, message: string): null {
+    this.faults.push({ field, message });
+    return null;
+  }
+
+  require(field: string, message = 'is required'): void {
+    if (this.values[field] == null) this.reject(field, message);
+  }
+
+  identifier(field: string): string | null {
+    const value = this.values[field];
+    if (value == null) return null;
+    const text = typeof value === 'string' ? value : this.integerDigits(field, value);
+    if (text !== null && isIdentifier(text)) return text;
+    return this.reject(
+      field,
+      `must be an integer or 1 to ${MAX_ID_LENGTH} characters, with no control characters`,
+    );
+  }
+
+  integer(field: string, min: bigint, max: bigint, expected: string): bigint | null {
+    const value = this.values[field];
+    if (value == null) return null;
+    const exact =
+      typeof value === 'number' && !this.hasDelicateNumbers ? value : this.integerDigits(field, value);
+    const integer = exact === null ? null : BigInt(exact);
+    return integer !== null && integer >= min && integer <= max
+      ? integer
+      : this.reject(field, `must be ${expected}`);
+  }
+
+  boolean(field: string): boolean | null {
+    const value = this.values[field] ?? null;
+    return value === null || typeof value === 'boolean' ? value : this.reject(field, 'must be true or false');
+  }
+
+  time(field: string): number | null {
+    const value = this.values[field];
+    if (value == null) return null;
+    return parseTime(value) ?? this.reject(field, `must be ${TIME_FORMATS}`);
+  }
+
+  text(field: string, maxLength: number): string | null {
+    const value = this.values[field];
+    if (value == null) return null;
+    if (typeof value !== 'string' || !fitsLength(value, maxLength)) {
+      return this.reject(field, `must be text of at most ${maxLength} characters`);
+    }
+    return UNSTORABLE.test(value) ? this.rejectUnstorable(field) : value;
+  }
+
+  /** A nested object, as the JSON text that was sent. */
+  objectSource(field: string, maxBytes: number, maxDepth: number): string | null {
+    const value = this.values[field];
+    if (value == null) return null;
+    if (!isObject(value)) return this.reject(field, 'must be a JSON object');
+    const source = this.source(field);
+    if (Buffer.byteLength(source) > maxBytes) return this.reject(field, `must be at most ${maxBytes} bytes`);
+    const { depth, strings } = survey(source);
+    if (depth > maxDepth) return this.reject(field, `must nest at most ${maxDepth} levels`);
+    return strings.some((text) => UNSTORABLE.test(text)) ? this.rejectUnstorable(field) : source;
+  }
+
+  private rejectUnstorable(field: string): null {
+    return this.reject(field, 'must not contain NUL or half of a surrogate pair');
+  }
+
+  private integerDigits(field: string, value: unknown): string | null {
+    let text = value;
+    if (typeof value === 'number') text = this.hasDelicateNumbers ? this.source(field) : String(value);
+    return typeof text === 'string' && INTEGER.test(text) ? text : null;
+  }
+
+  private source(field: string): string {
+    this.sources ??= memberSources(this.json);
+    return this.sources.get(field) as string;
+  }
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,47 @@
+/** Where a record stands in the log. */
+export interface Source {
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: bigint;
+}
+
+export interface SourceRecord extends Source {
+  readonly timestampMs: number;
+  readonly key: Uint8Array | null;
+  readonly value: Uint8Array | null;
+}
+
+/** How far a partition has been read. */
+export interface Position {
+  readonly nextOffset: bigint;
+  /** Identifies what stood just before `nextOffset`, to tell a recreated topic from the one that was read. */
+  readonly fingerprint: string;
+}
+
+export interface GroupPartition {
+  readonly groupId: string;
+  readonly topic: string;
+  readonly partition: number;
+}
+
+/** One partition's share of a batch: the offsets that it covers, and the position that it moves. */
+export interface Span extends GroupPartition {
+  readonly firstOffset: bigint;
+  /** What the database must still hold. Anything else means a restore, or another reader. */
+  readonly stored: Position;
+  readonly reached: Position;
+}
+
+export interface RecordBatch {
+  readonly records: readonly SourceRecord[];
+  readonly spans: readonly Span[];
+}
+
+/** A record to keep, with its bytes, for a person to look at. */
+export interface Rejection {
+  readonly record: SourceRecord;
+  readonly reason: string;
+  readonly detail: string;
+  /** The account or user that the record names, where that can be read. */
+  readonly subjectId: string | null;
+}
