@@ -1,5 +1,6 @@
-import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
+
+export { freePort } from '../../src/platform/local-stack/free-port.js';
 
 /** Repeats `check` until it neither throws nor returns false, null or undefined. */
 export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 60_000) {
@@ -16,12 +17,4 @@ export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 60_
     if (Date.now() > deadline) throw failure;
     await delay(25);
   }
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer();
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const { port } = server.address() as AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
 }
