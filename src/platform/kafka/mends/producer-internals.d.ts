@@ -1,0 +1,13 @@
+// The private modules of kafkajs 2.2.4 that the producer's mends use. The package gives them no types.
+
+declare module 'kafkajs/src/network/requestQueue/index.js' {
+  export default class RequestQueue {
+    readonly pending: readonly unknown[];
+    scheduleCheckPendingRequests: (this: RequestQueue) => void;
+  }
+}
+
+declare module 'kafkajs/src/protocol/error.js' {
+  const protocolErrors: { createErrorFromCode(code: number): Error };
+  export default protocolErrors;
+}
