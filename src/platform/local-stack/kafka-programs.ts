@@ -3,11 +3,13 @@ import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { run, type Supervision } from './child-process.js';
 import { cacheDirectory, ignoring } from './files.js';
-import { findOrInstallProgram, installOrUseDocker, pathDirectories } from './programs.js';
+import { findOrInstallProgram, pathDirectories } from './programs.js';
+import { OLDEST_JAVA, REQUIREMENTS_ADVICE as advice } from './requirements.js';
 
 const KAFKA_VERSION = '4.1.1';
 const LOG4J_VERSION = '2.24.3';
-const OLDEST_JAVA = 17;
+// Named in full: with a prefix, Maven reports any network fault as an unknown plugin.
+const COPY_JARS = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies';
 
 const dependency = (group: string, artifact: string, version: string) =>
   `<dependency><groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version></dependency>`;
@@ -22,8 +24,6 @@ const POM = `<project>
     ${dependency('org.apache.logging.log4j', 'log4j-api', LOG4J_VERSION)}
   </dependencies>
 </project>`;
-
-const advice = installOrUseDocker(`Java ${OLDEST_JAVA} or later and Maven`);
 
 export function javaProgram(supervision: Supervision = {}): Promise<string> {
   const { JAVA_HOME } = process.env;
@@ -58,7 +58,7 @@ async function downloadJars(destination: string, supervision: Supervision): Prom
     await run(
       {
         program: maven,
-        args: ['-q', '-B', '--strict-checksums', 'dependency:copy-dependencies', '-DoutputDirectory=libs'],
+        args: ['-q', '-B', '--strict-checksums', COPY_JARS, '-DoutputDirectory=libs'],
         cwd: staging,
         env: { ...process.env, JAVA_HOME: javaHome },
       },

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { run, type Supervision } from './child-process.js';
-import { findOrInstallProgram, findProgram, installOrUseDocker, pathDirectories } from './programs.js';
+import { findOrInstallProgram, findProgram, pathDirectories } from './programs.js';
+import { OLDEST_POSTGRES, REQUIREMENTS_ADVICE } from './requirements.js';
 
-const OLDEST_MAJOR_VERSION = 14;
 const INSTALLED_MAJOR_VERSION = 17;
 
 // Debian, the RPM packages and Homebrew keep the server's programs off PATH, in a directory per version.
@@ -24,16 +24,14 @@ export async function postgresBinDirectory(
     {
       name: 'postgres',
       condaPackage: `postgresql=${majorVersion ?? INSTALLED_MAJOR_VERSION}`,
-      advice: installOrUseDocker(
-        majorVersion
-          ? `the PostgreSQL ${majorVersion} server, the version that created its data`
-          : `the PostgreSQL server, ${OLDEST_MAJOR_VERSION} or later`,
-      ),
+      advice: majorVersion
+        ? `The existing data needs the PostgreSQL ${majorVersion} server, which created it. Install that version.`
+        : REQUIREMENTS_ADVICE,
       directories: [...pathDirectories(), ...(await pgConfigDirectory()), ...(await versionedDirectories())],
       accept: async (program) => {
         if (!existsSync(join(dirname(await realpath(program)), 'initdb'))) return false;
         const found = Number(/\) (\d+)/.exec(await run({ program, args: ['--version'] }))?.[1]);
-        return majorVersion ? found === majorVersion : found >= OLDEST_MAJOR_VERSION;
+        return majorVersion ? found === majorVersion : found >= OLDEST_POSTGRES;
       },
     },
     options,

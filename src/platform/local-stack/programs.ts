@@ -91,11 +91,3 @@ async function install(micromamba: string, spec: string, link: string, signal?: 
     if (!hasCode(error, 'EEXIST')) throw error;
   }
 }
-
-/** The advice for a program that the local stack itself needs. */
-export function installOrUseDocker(what: string): string {
-  return (
-    `The local stack needs ${what}. Install that, or micromamba to have it installed for you, ` +
-    'or use `docker compose up` instead.'
-  );
-}
