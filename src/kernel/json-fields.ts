@@ -27,6 +27,20 @@ export function isIdentifier(text: string): boolean {
   return text !== '' && fitsLength(text, MAX_ID_LENGTH) && !NOT_IN_IDS.test(text);
 }
 
+/** The text and its value, or why the bytes have none. */
+export function parseJson(bytes: Uint8Array): { json: string; value: unknown } | string {
+  let json: string | undefined;
+  try {
+    json = utf8.decode(bytes);
+    return { json, value: JSON.parse(json) };
+  } catch (error) {
+    // The parser's message quotes the input, which may hold anything.
+    return json === undefined
+      ? 'is not UTF-8'
+      : `is not JSON: ${JSON.stringify(messageOf(error)).slice(1, -1)}`;
+  }
+}
+
 function fitsLength(text: string, characters: number): boolean {
   return text.length <= characters || Array.from(text).length <= characters;
 }
@@ -53,18 +67,9 @@ export class JsonFields {
     if (record.length === 0) return 'is empty';
     if (record.length > MAX_RECORD_BYTES)
       return `has ${record.length} bytes; the limit is ${MAX_RECORD_BYTES}`;
-    let json: string | undefined;
-    let values: unknown;
-    try {
-      json = utf8.decode(record);
-      values = JSON.parse(json);
-    } catch (error) {
-      // The parser's message quotes the input, which may hold anything.
-      return json === undefined
-        ? 'is not UTF-8'
-        : `is not JSON: ${JSON.stringify(messageOf(error)).slice(1, -1)}`;
-    }
-    return isObject(values) ? new JsonFields(json, values) : 'is not a JSON object';
+    const parsed = parseJson(record);
+    if (typeof parsed === 'string') return parsed;
+    return isObject(parsed.value) ? new JsonFields(parsed.json, parsed.value) : 'is not a JSON object';
   }
 
   reject(field: string, message: string): null {

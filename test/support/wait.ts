@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-export { freePort } from '../../src/platform/local-stack/free-port.js';
+export { freePort } from '../../src/platform/local-stack/free-port.ts';
 
 /** Repeats `check` until it neither throws nor returns false, null or undefined. */
 export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 60_000) {

@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  environment,
+  faultsForServing,
+  loadSettings,
+  withSettings,
+} from '../platform/config/load-settings.js';
+import type { Settings } from '../platform/config/settings.js';
+import { localApiKey } from '../platform/local-stack/local-api-key.js';
+import { createLogger } from '../platform/observability/logger.js';
+import { startService } from '../service.js';
+import { Lifetime } from './lifetime.js';
+import { onLocalStack } from './stack.js';
+
+/** Work that a stop cuts off is replayed, so a hung server need not hold up a deployment. */
+const STOP_TIMEOUT_MS = 20_000;
+
+export async function serve(): Promise<void> {
+  const settings = loadSettings(environment(), faultsForServing);
+  const logger = createLogger(settings.LOG_LEVEL);
+  const lifetime = new Lifetime();
+
+  const run = async (running: Settings, greet?: (url: string) => void): Promise<void> => {
+    const service = await startService(running, logger);
+    logger.info({ url: service.url, roles: running.ROLES }, 'Listening');
+    greet?.(service.url);
+    try {
+      await lifetime.over();
+    } finally {
+      logger.info('Stopping');
+      const late = delay(STOP_TIMEOUT_MS, true, { ref: false });
+      if (await Promise.race([service.stop(), late])) logger.warn('Gave up waiting for the work under way');
+    }
+  };
+  if (settings.DATABASE_URL !== undefined) return run(settings);
+
+  await lifetime.run(() =>
+    onLocalStack(
+      settings,
+      lifetime,
+      (message) => logger.info(message),
+      async (local) => {
+        const API_KEYS = local.API_KEYS ?? [
+          { name: 'local', role: 'admin', secret: await localApiKey(local.DATA_DIR) },
+        ];
+        await run(withSettings(local, { API_KEYS }), (url) => {
+          if (settings.ROLES.includes('api')) console.error(firstSteps(url, settings));
+        });
+      },
+    ),
+  );
+}
+
+/** The commands read the key from its file, so that no secret reaches the terminal or a log. */
+function firstSteps(url: string, { API_KEYS, DATA_DIR }: Settings): string {
+  const keyFile = join(DATA_DIR, 'api-key');
+  const quoted = /^[\w./-]+$/.test(keyFile) ? keyFile : `'${keyFile.replaceAll("'", "'\\''")}'`;
+  const curl = `curl -H "Authorization: Bearer ${API_KEYS ? '$LEDGER_API_KEY' : `$(cat ${quoted})`}"`;
+  return `
+convoy-ledger is running, with its API reference at ${url}/docs
+Paste this into another terminal, in this directory:
+
+${curl} ${url}/v1/events -d '[
+  {"accountId":"CC-A","sequence":1,"type":"credit","amountMinor":100000,"currency":"BRL"},
+  {"accountId":"CC-A","sequence":2,"type":"debit","amountMinor":70000,"currency":"BRL"}]'
+${curl} '${url}/v1/accounts/CC-A/balance?minSequence=2'
+`;
+}

@@ -1,0 +1,51 @@
+import { ApiProperty } from '@nestjs/swagger';
+import { type Currencies, formatMajor } from '../../../kernel/currencies.js';
+import { DIGITS } from '../../../platform/http/source-view.js';
+import type { AccountSummary } from '../../application/ledger-queries.js';
+
+class GapView {
+  @ApiProperty({ type: 'integer' }) missingSequence!: number;
+  @ApiProperty({ type: 'integer' }) parkedEvents!: number;
+  @ApiProperty({ format: 'date-time', description: 'Since when this number has been awaited.' })
+  since!: string;
+}
+
+export class AccountGapView extends GapView {
+  @ApiProperty() accountId!: string;
+}
+
+export class BalanceView {
+  @ApiProperty({ example: 'CC-A' }) accountId!: string;
+  @ApiProperty({ type: String, nullable: true, example: 'BRL' }) currency!: string | null;
+  @ApiProperty({ ...DIGITS, example: '30000' }) balanceMinor!: string;
+  @ApiProperty({
+    type: String,
+    nullable: true,
+    example: '300.00',
+    description: 'In major units. Null if the currency has been removed from EXTRA_CURRENCIES.',
+  })
+  balance!: string | null;
+  @ApiProperty({ ...DIGITS, example: '30000' }) availableMinor!: string;
+  @ApiProperty({ type: 'integer', description: 'The last number applied.' }) sequence!: number;
+  @ApiProperty({ type: 'integer' }) quarantinedEvents!: number;
+  @ApiProperty({ type: GapView, nullable: true }) gap!: GapView | null;
+}
+
+export function gapView({ sequence, parkedEvents, gapSince }: AccountSummary): GapView | null {
+  return gapSince && { missingSequence: sequence + 1, parkedEvents, since: gapSince.toISOString() };
+}
+
+export function balanceView(account: AccountSummary, currencies: Currencies): BalanceView {
+  const { accountId, currency, balanceMinor, sequence, quarantinedEvents } = account;
+  const decimals = currency === null ? 0 : currencies.get(currency);
+  return {
+    accountId,
+    currency,
+    balanceMinor: balanceMinor.toString(),
+    balance: decimals === undefined ? null : formatMajor(balanceMinor, decimals),
+    availableMinor: balanceMinor.toString(),
+    sequence,
+    quarantinedEvents,
+    gap: gapView(account),
+  };
+}

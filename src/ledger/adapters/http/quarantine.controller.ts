@@ -1,0 +1,55 @@
+import { Controller, Get, Query } from '@nestjs/common';
+import { ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
+import { Settings } from '../../../platform/config/settings.js';
+import { Needs } from '../../../platform/http/api-keys.js';
+import { ApiPage, cursorOf, keyAfter, type Page, PageQuery } from '../../../platform/http/paging.js';
+import { IdParameter } from '../../../platform/http/parameters.js';
+import { DIGITS, SourceView } from '../../../platform/http/source-view.js';
+import { Quarantine } from '../../../platform/quarantine/quarantine.js';
+
+class QuarantineQuery extends PageQuery {
+  @IdParameter('Only records that name this account.') accountId?: string;
+}
+
+class QuarantinedView {
+  @ApiProperty(DIGITS) id!: string;
+  @ApiProperty({ enum: ['invalid', 'conflict'] }) reason!: string;
+  @ApiProperty() detail!: string;
+  @ApiProperty() source!: SourceView;
+  @ApiProperty({ type: String, nullable: true }) accountId!: string | null;
+  @ApiProperty({ type: String, nullable: true }) keyBase64!: string | null;
+  @ApiProperty({ type: String, nullable: true }) valueBase64!: string | null;
+  @ApiProperty({ format: 'date-time' }) quarantinedAt!: string;
+}
+
+@ApiTags('Operations')
+@Controller('v1/quarantine')
+export class QuarantineController {
+  constructor(
+    private readonly quarantine: Quarantine,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get()
+  @Needs('read')
+  @ApiOperation({ summary: 'Records that were invalid, or contradicted an earlier one' })
+  @ApiPage(QuarantinedView)
+  async list(@Query() query: QuarantineQuery): Promise<Page<QuarantinedView>> {
+    const { rows, more } = await this.quarantine.page(this.settings.ACCOUNT_EVENTS_TOPIC, {
+      afterId: keyAfter(query, (key) => /^\d{1,18}$/.test(key)),
+      subjectId: query.accountId ?? null,
+      limit: query.limit,
+    });
+    const items = rows.map((row) => ({
+      id: row.id,
+      reason: row.reason,
+      detail: row.detail,
+      source: { topic: row.source_topic, partition: row.source_partition, offset: row.source_offset },
+      accountId: row.subject_id,
+      keyBase64: row.key?.toString('base64') ?? null,
+      valueBase64: row.value?.toString('base64') ?? null,
+      quarantinedAt: row.quarantined_at.toISOString(),
+    }));
+    return { items, next: more ? cursorOf(String(items.at(-1)?.id)) : null };
+  }
+}

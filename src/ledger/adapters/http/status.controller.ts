@@ -1,0 +1,79 @@
+import { Controller, Get } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
+import { Settings } from '../../../platform/config/settings.js';
+import { Needs } from '../../../platform/http/api-keys.js';
+import { DIGITS } from '../../../platform/http/source-view.js';
+import { Positions } from '../../../platform/kafka/positions.js';
+import { Progress } from '../../../platform/kafka/progress.js';
+import { Quarantine } from '../../../platform/quarantine/quarantine.js';
+import { LedgerQueries } from '../../application/ledger-queries.js';
+import { ledgerSubscription } from '../../subscription.js';
+
+class PartitionView {
+  @ApiProperty({ type: 'integer' }) partition!: number;
+  @ApiProperty(DIGITS) nextOffset!: string;
+  @ApiProperty(DIGITS) endOffset!: string;
+  @ApiProperty(DIGITS) lag!: string;
+}
+
+class LostRangeView {
+  @ApiProperty({ type: 'integer' }) partition!: number;
+  @ApiProperty(DIGITS) firstOffset!: string;
+  @ApiProperty(DIGITS) lastOffset!: string;
+  @ApiProperty({ format: 'date-time' }) noticedAt!: string;
+}
+
+class StatusView {
+  @ApiProperty() topic!: string;
+  @ApiProperty() groupId!: string;
+  @ApiProperty({ ...DIGITS, description: 'Offsets not yet read, over all partitions.' }) lag!: string;
+  @ApiProperty({ type: [PartitionView] }) partitions!: PartitionView[];
+  @ApiProperty({ type: [LostRangeView], description: 'Offsets that Kafka deleted before they were read.' })
+  lostRanges!: LostRangeView[];
+  @ApiProperty({ type: 'integer' }) openGaps!: number;
+  @ApiProperty({ type: 'integer' }) quarantinedRecords!: number;
+}
+
+@ApiTags('Operations')
+@Controller('v1/status')
+export class StatusController {
+  constructor(
+    private readonly queries: LedgerQueries,
+    private readonly progress: Progress,
+    private readonly positions: Positions,
+    private readonly quarantine: Quarantine,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get()
+  @Needs('read')
+  @ApiOperation({ summary: 'How far the whole group has read, and what needs attention' })
+  @ApiOkResponse({ type: StatusView })
+  async status(): Promise<StatusView> {
+    const subscription = ledgerSubscription(this.settings);
+    const partitions = await this.progress.of(subscription);
+    const [losses, openGaps, quarantinedRecords] = await Promise.all([
+      this.positions.losses(subscription.groupId, subscription.topic),
+      this.queries.countGaps(),
+      this.quarantine.count(subscription.topic),
+    ]);
+    return {
+      ...subscription,
+      lag: partitions.reduce((sum, { lag }) => sum + lag, 0n).toString(),
+      partitions: partitions.map(({ partition, nextOffset, endOffset, lag }) => ({
+        partition,
+        nextOffset: nextOffset.toString(),
+        endOffset: endOffset.toString(),
+        lag: lag.toString(),
+      })),
+      lostRanges: losses.map((loss) => ({
+        partition: loss.partition,
+        firstOffset: loss.first_offset,
+        lastOffset: loss.last_offset,
+        noticedAt: loss.noticed_at.toISOString(),
+      })),
+      openGaps,
+      quarantinedRecords,
+    };
+  }
+}

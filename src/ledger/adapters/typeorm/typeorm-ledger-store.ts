@@ -1,0 +1,76 @@
+import type { QueryRunner } from 'typeorm';
+import { movePositions } from '../../../platform/kafka/positions.js';
+import { type Database, serverErrorOf } from '../../../platform/postgres/database.js';
+import { findQuarantined, quarantine } from '../../../platform/quarantine/quarantine.js';
+import type { LedgerStore, LedgerTransaction } from '../../application/ledger-store.js';
+import type { AccountState } from '../../domain/account.js';
+import { STATE_COLUMNS, stateOf } from './account-rows.js';
+import { arrivalOf, eventOf } from './event-rows.js';
+import { findEntryRows, findParkedRows } from './find-events.js';
+import type { AccountRow } from './rows.js';
+import { saveAccounts } from './save-accounts.js';
+
+const MAX_ATTEMPTS = 10;
+const DRAINS_PER_TRANSACTION = 1_000;
+/** After a reused eventId, ids are looked up until this many entries have passed without another. */
+const WARY_ENTRIES = 200_000;
+const UNIQUE_VIOLATION = '23505';
+const DEADLOCK = '40P01';
+
+export class TypeOrmLedgerStore implements LedgerStore {
+  private waryEntriesLeft = 0;
+
+  constructor(private readonly database: Database) {}
+
+  async transaction<T>(work: (transaction: LedgerTransaction) => Promise<T>): Promise<T> {
+    let metReusedEventId = false;
+    for (let attempt = 1; ; attempt++) {
+      const optimistic = !metReusedEventId && this.waryEntriesLeft <= 0;
+      try {
+        return await this.database.transaction((runner) => work(this.on(runner, optimistic)));
+      } catch (error) {
+        const { code, constraint } = serverErrorOf(error) ?? {};
+        const violated = code === UNIQUE_VIOLATION ? constraint : undefined;
+        if (optimistic && violated === 'processed_events_event_id') metReusedEventId = true;
+        else if ((violated !== 'accounts_pkey' && code !== DEADLOCK) || attempt >= MAX_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  private on(runner: QueryRunner, optimistic: boolean): LedgerTransaction {
+    const { manager } = runner;
+    const lock = async (which: string, parameter: unknown): Promise<AccountState[]> => {
+      const rows = await manager.query<AccountRow[]>(`SELECT ${STATE_COLUMNS} FROM accounts ${which}`, [
+        parameter,
+      ]);
+      return rows.map(stateOf);
+    };
+    return {
+      detectsReusedEventIds: optimistic,
+      movePositions: (spans) => movePositions(runner, spans),
+      findQuarantined: (batch) => findQuarantined(runner, batch),
+      quarantine: (rejections) => quarantine(runner, rejections),
+      // One order for every transaction, so that none can deadlock with another.
+      lockAccounts: (accountIds) =>
+        lock('WHERE account_id = ANY($1) ORDER BY account_id FOR UPDATE', accountIds),
+      lockDrainingAccounts: () =>
+        lock('WHERE draining LIMIT $1 FOR UPDATE SKIP LOCKED', DRAINS_PER_TRANSACTION),
+      findParked: async (ranges, eventIds) =>
+        (await findParkedRows(manager, ranges, eventIds)).map(arrivalOf),
+      findEntered: async (ranges, eventIds) =>
+        (await findEntryRows(manager, ranges, eventIds)).map((row) => ({
+          event: eventOf(row),
+          ownsEventId: row.reason !== 'duplicate_event_id',
+        })),
+      save: async (accounts) => {
+        await saveAccounts(runner, accounts);
+        if (optimistic) return;
+        for (const { newEntries } of accounts) {
+          for (const { reason } of newEntries) {
+            this.waryEntriesLeft = reason === 'duplicate_event_id' ? WARY_ENTRIES : this.waryEntriesLeft - 1;
+          }
+        }
+      },
+    };
+  }
+}

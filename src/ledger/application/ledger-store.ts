@@ -1,0 +1,49 @@
+import type { RecordBatch, Rejection, SourceRecord, Span } from '../../kernel/records.js';
+import type { AccountEvent, Arrival } from '../domain/account-event.js';
+import type { Account, AccountState } from '../domain/account.js';
+
+export interface EventIdKey {
+  readonly accountId: string;
+  readonly eventId: string;
+}
+
+export interface SequenceRange {
+  readonly accountId: string;
+  readonly first: number;
+  readonly last: number;
+}
+
+/** The port through which the ledger writes. */
+export abstract class LedgerStore {
+  /** All or nothing. When it loses a race with another transaction, `work` is run again. */
+  abstract transaction<T>(work: (transaction: LedgerTransaction) => Promise<T>): Promise<T>;
+}
+
+export interface LedgerTransaction {
+  /**
+   * A numbered event seldom reuses an `eventId`, and looking each one up is costly. While this is true the
+   * look-up may be left out: `save` then notices a reuse, and the work is run again with this false.
+   */
+  readonly detectsReusedEventIds: boolean;
+
+  /** Fails unless each partition's position is still the `stored` one. */
+  movePositions(spans: readonly Span[]): Promise<void>;
+  findQuarantined(batch: RecordBatch): Promise<ReadonlySet<SourceRecord>>;
+  quarantine(rejections: readonly Rejection[]): Promise<void>;
+
+  /** Those that exist. Two transactions that both create an account race in `save`. */
+  lockAccounts(accountIds: readonly string[]): Promise<AccountState[]>;
+  /** Some accounts with an unfinished drain that no other transaction is working on. */
+  lockDrainingAccounts(): Promise<AccountState[]>;
+
+  /** The parked events in the ranges and, for each id, the lowest one that has it. */
+  findParked(ranges: readonly SequenceRange[], eventIds: readonly EventIdKey[]): Promise<Arrival[]>;
+  /** The entries in the ranges, and the owners of the ids. */
+  findEntered(ranges: readonly SequenceRange[], eventIds: readonly EventIdKey[]): Promise<EnteredEvent[]>;
+  save(accounts: readonly Account[]): Promise<void>;
+}
+
+export interface EnteredEvent {
+  readonly event: AccountEvent;
+  readonly ownsEventId: boolean;
+}

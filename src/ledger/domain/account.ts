@@ -1,0 +1,130 @@
+import { type AccountEvent, type Arrival, firstDifference } from './account-event.js';
+import { type Entry, outcomeOf, type Place } from './entry.js';
+import { type Funds, NO_FUNDS, post } from './funds.js';
+import { History } from './history.js';
+import { Parking } from './parking.js';
+
+export interface AccountState extends Funds, Place {
+  readonly accountId: string;
+  readonly parkedEvents: number;
+  /** The gap has closed, but more events were parked behind it than one transaction takes. */
+  readonly draining: boolean;
+}
+
+export interface Conflict {
+  readonly detail: string;
+}
+
+/** `deferred`: not decided, since its place is after a drain that is unfinished. Offer it again. */
+export type Receipt = 'posted' | 'declined' | 'parked' | 'duplicate' | 'deferred' | Conflict;
+
+/**
+ * Gives each event of one account its place, exactly once. It decides in memory, so whoever loads it
+ * first fills `history` and `parking` with the stored events that the arrivals may meet.
+ */
+export class Account {
+  readonly history = new History();
+  readonly parking: Parking;
+  readonly newEntries: Entry[] = [];
+  private funds: Funds;
+  private sequence: number;
+  private ordinal: number;
+  private deferring = false;
+
+  /** `stored` is null for an account that has had no valid event. */
+  constructor(
+    readonly id: string,
+    readonly stored: AccountState | null,
+  ) {
+    this.funds = stored ?? NO_FUNDS;
+    this.sequence = stored?.sequence ?? 0;
+    this.ordinal = stored?.ordinal ?? 0;
+    // Unless a drain is unfinished, the next number is known not to be parked.
+    this.parking = new Parking(stored?.parkedEvents ?? 0, this.sequence + (stored?.draining ? 0 : 1));
+  }
+
+  get state(): AccountState {
+    return {
+      accountId: this.id,
+      currency: this.funds.currency,
+      balanceMinor: this.funds.balanceMinor,
+      sequence: this.sequence,
+      ordinal: this.ordinal,
+      parkedEvents: this.parking.size,
+      draining: this.draining,
+    };
+  }
+
+  get draining(): boolean {
+    return this.parking.mayHideEventAt(this.sequence + 1);
+  }
+
+  get changed(): boolean {
+    const { stored } = this;
+    return (
+      this.newEntries.length > 0 ||
+      this.parking.size !== stored?.parkedEvents ||
+      this.draining !== stored.draining
+    );
+  }
+
+  receive(arrival: Arrival): Receipt {
+    const { event } = arrival;
+    if (this.deferring) return 'deferred';
+
+    const first = this.firstClaimTo(event);
+    if (first) return compare(first, event);
+
+    if (event.sequence === null) {
+      // Were it let into the middle of a drain, its place would depend on the size of transactions.
+      this.deferring = this.draining;
+      return this.deferring ? 'deferred' : outcomeOf(this.enter(arrival));
+    }
+    if (event.sequence > this.sequence + 1) {
+      this.parking.park(event.sequence, arrival);
+      return 'parked';
+    }
+    const entry = this.enter(arrival);
+    this.drain();
+    return outcomeOf(entry);
+  }
+
+  /** Applies the parked events that have become next, as far as they are loaded. */
+  drain(): void {
+    for (let next; (next = this.parking.take(this.sequence + 1));) this.enter(next);
+  }
+
+  private firstClaimTo({ sequence, eventId }: AccountEvent): AccountEvent | undefined {
+    if (sequence === null) {
+      return this.history.withEventId(eventId as string) ?? this.parking.withEventId(eventId as string);
+    }
+    if (sequence > this.sequence) return this.parking.at(sequence);
+    const entered = this.history.at(sequence);
+    if (!entered) throw new Error(`Account ${this.id} is at ${this.sequence} but has no entry ${sequence}`);
+    return entered;
+  }
+
+  private enter({ event, source }: Arrival): Entry {
+    const reusesEventId = event.eventId !== null && this.history.withEventId(event.eventId) !== undefined;
+    const result = post(this.funds, event, reusesEventId);
+    const reason = typeof result === 'string' ? result : null;
+    if (typeof result !== 'string') this.funds = result;
+
+    this.ordinal = event.sequence === null ? this.ordinal + 1 : 0;
+    this.sequence = event.sequence ?? this.sequence;
+    this.history.add(event, !reusesEventId);
+
+    const { sequence, ordinal } = this;
+    const entry = { event, source, sequence, ordinal, reason, balanceAfterMinor: this.funds.balanceMinor };
+    this.newEntries.push(entry);
+    return entry;
+  }
+}
+
+function compare(first: AccountEvent, second: AccountEvent): 'duplicate' | Conflict {
+  const field = firstDifference(first, second);
+  if (field === null) return 'duplicate';
+  const claim =
+    second.sequence === null ? `eventId ${JSON.stringify(second.eventId)}` : `sequence ${second.sequence}`;
+  return { detail: `${claim} already belongs to an event with another ${field}` };
+}

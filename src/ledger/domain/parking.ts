@@ -1,0 +1,65 @@
+import type { AccountEvent, Arrival } from './account-event.js';
+
+/** The events of one account that came early. There may be millions, so only some are loaded. */
+export class Parking {
+  private loaded: Map<number, Arrival> | undefined;
+  private unsaved: Set<Arrival> | undefined;
+  private lowestByEventId: Map<string, AccountEvent> | undefined;
+
+  /** Every stored event up to the number `loadedThrough` is known here. */
+  constructor(
+    private notLoaded: number,
+    public loadedThrough: number,
+  ) {}
+
+  get size(): number {
+    return this.notLoaded + (this.loaded?.size ?? 0);
+  }
+
+  /** Parked since the account was loaded, and still waiting. */
+  get newlyParked(): Iterable<Arrival> {
+    return this.unsaved ?? [];
+  }
+
+  recall(arrival: Arrival): void {
+    const sequence = arrival.event.sequence as number;
+    if (this.at(sequence)) return;
+    this.notLoaded--;
+    this.add(sequence, arrival);
+  }
+
+  park(sequence: number, arrival: Arrival): void {
+    this.add(sequence, arrival);
+    (this.unsaved ??= new Set()).add(arrival);
+  }
+
+  take(sequence: number): Arrival | undefined {
+    const arrival = this.loaded?.get(sequence);
+    if (arrival) {
+      this.loaded?.delete(sequence);
+      this.unsaved?.delete(arrival);
+    }
+    return arrival;
+  }
+
+  at(sequence: number): AccountEvent | undefined {
+    return this.loaded?.get(sequence)?.event;
+  }
+
+  /** The parked event that will own this id. Once one is taken, the history answers for its id. */
+  withEventId(eventId: string): AccountEvent | undefined {
+    return this.lowestByEventId?.get(eventId);
+  }
+
+  mayHideEventAt(sequence: number): boolean {
+    return this.notLoaded > 0 && sequence > this.loadedThrough;
+  }
+
+  private add(sequence: number, arrival: Arrival): void {
+    (this.loaded ??= new Map()).set(sequence, arrival);
+    const { event } = arrival;
+    if (event.eventId !== null && sequence < (this.withEventId(event.eventId)?.sequence ?? Infinity)) {
+      (this.lowestByEventId ??= new Map()).set(event.eventId, event);
+    }
+  }
+}

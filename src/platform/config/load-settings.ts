@@ -1,0 +1,74 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { parseEnv } from 'node:util';
+import { plainToInstance } from 'class-transformer';
+import { validateSync } from 'class-validator';
+import { UserError } from '../../kernel/user-error.js';
+import { Settings } from './settings.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** The process's variables, over those of `.env` in the working directory. */
+export function environment(): Environment {
+  return { ...(existsSync('.env') ? parseEnv(readFileSync('.env', 'utf8')) : {}), ...process.env };
+}
+
+/** Throws one error with every fault, including those that `faultsForCommand` finds. Empty means unset. */
+export function loadSettings(
+  variables: Environment = environment(),
+  faultsForCommand: (settings: Settings) => string[] = () => [],
+): Settings {
+  const given = Object.keys(new Settings()).flatMap((name) =>
+    variables[name] ? [[name, variables[name]]] : [],
+  );
+  const settings = plainToInstance(Settings, Object.fromEntries(given) as object);
+  const faults = [
+    ...validateSync(settings).flatMap(({ constraints }) => Object.values(constraints ?? {})),
+    ...kafkaSecurityFaults(settings),
+    ...faultsForCommand(settings),
+  ];
+  if (faults.length > 0)
+    throw new UserError(`The settings are not valid:\n${faults.map((f) => `  - ${f}`).join('\n')}`);
+  return settings;
+}
+
+export function withSettings<Changes extends Partial<Settings>>(
+  settings: Settings,
+  changes: Changes,
+): Settings & Changes {
+  return Object.assign(new Settings(), settings, changes);
+}
+
+export function faultsForServing({
+  DATABASE_URL,
+  KAFKA_BROKERS,
+  NODE_ENV,
+  API_KEYS,
+  ROLES,
+}: Settings): string[] {
+  const missing = Object.entries({ DATABASE_URL, KAFKA_BROKERS }).filter(([, value]) => value === undefined);
+  if (missing.length === 2 && NODE_ENV !== 'production') return [];
+  const why =
+    NODE_ENV === 'production'
+      ? 'when NODE_ENV=production'
+      : 'too; set both servers, or neither for the local stack';
+  const faults = missing.map(([name]) => `${name} is required ${why}`);
+  if (API_KEYS === undefined && ROLES.includes('api'))
+    faults.push('API_KEYS is required, except on the local stack');
+  return faults;
+}
+
+/** A half-made security setting would otherwise be ignored, and the connection made without it. */
+function kafkaSecurityFaults(settings: Settings): string[] {
+  const needs: [keyof Settings, keyof Settings][] = [
+    ['KAFKA_TLS_CA_FILE', 'KAFKA_TLS'],
+    ['KAFKA_TLS_CERT_FILE', 'KAFKA_TLS'],
+    ['KAFKA_TLS_CERT_FILE', 'KAFKA_TLS_KEY_FILE'],
+    ['KAFKA_TLS_KEY_FILE', 'KAFKA_TLS_CERT_FILE'],
+    ['KAFKA_SASL_MECHANISM', 'KAFKA_SASL_USERNAME'],
+    ['KAFKA_SASL_MECHANISM', 'KAFKA_SASL_PASSWORD'],
+    ['KAFKA_SASL_USERNAME', 'KAFKA_SASL_MECHANISM'],
+  ];
+  return needs
+    .filter(([given, needed]) => settings[given] && !settings[needed])
+    .map(([given, needed]) => `${given} needs ${needed}${needed === 'KAFKA_TLS' ? '=true' : ''}`);
+}

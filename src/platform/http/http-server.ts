@@ -1,0 +1,58 @@
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { ApiKey } from '../config/settings.js';
+import { type Logger, nestLogger } from '../observability/logger.js';
+import { VERSION } from '../version.js';
+import { ApiKeyGuard } from './api-keys.js';
+import { shedLoad } from './load-shedding.js';
+import { ParametersPipe } from './parameters.js';
+import { ProblemFilter } from './problem.js';
+
+const MAX_BODY_BYTES = 8 * 2 ** 20;
+/** Room for a query with 100 of the longest ids. */
+const MAX_HEADER_BYTES = 64 * 1024;
+
+export async function createHttpApplication(
+  root: DynamicModule,
+  keys: readonly ApiKey[],
+  logger: Logger,
+): Promise<NestFastifyApplication> {
+  const problems = new ProblemFilter(logger);
+  const adapter = new FastifyAdapter({
+    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: 60_000,
+    http: { maxHeaderSize: MAX_HEADER_BYTES },
+    routerOptions: { maxParamLength: MAX_HEADER_BYTES },
+    frameworkErrors: (error: Error, _request: unknown, reply: unknown) =>
+      problems.answer(error, reply as FastifyReply),
+  });
+  const server = adapter.getInstance<FastifyInstance>();
+  // Bodies stay bytes: a JSON parser would round their numbers.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  shedLoad(server);
+
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
+    logger: nestLogger(logger),
+    bodyParser: false,
+    abortOnError: false,
+  });
+  app.useGlobalFilters(problems).useGlobalGuards(new ApiKeyGuard(keys)).useGlobalPipes(new ParametersPipe());
+
+  const about = new DocumentBuilder()
+    .setTitle('convoy-ledger')
+    .setDescription('Exact balances from a stream of account events. Amounts and offsets are strings.')
+    .setVersion(VERSION)
+    .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: undefined })
+    .build();
+  SwaggerModule.setup('docs', app, () => SwaggerModule.createDocument(app, about), {
+    jsonDocumentUrl: 'openapi.json',
+    raw: ['json'],
+    customSiteTitle: 'convoy-ledger API',
+    swaggerOptions: { validatorUrl: null },
+  });
+  return app;
+}

@@ -1,0 +1,86 @@
+import { applyDecorators, type ArgumentMetadata, type PipeTransform } from '@nestjs/common';
+import { ApiProperty } from '@nestjs/swagger';
+import { plainToInstance, Transform } from 'class-transformer';
+import { ValidateBy, validateSync } from 'class-validator';
+import { isIdentifier, MAX_ID_LENGTH } from '../../kernel/json-fields.js';
+import { Problem } from './problem.js';
+
+/* Each decorator reads, checks and documents one path or query parameter. */
+
+const MAX_WAIT_MS = 30_000;
+const ID_SCHEMA = { type: 'string', minLength: 1, maxLength: MAX_ID_LENGTH } as const;
+const ID_RULE = `1 to ${MAX_ID_LENGTH} characters, with no control characters`;
+
+function Satisfies(accepts: (value: unknown) => boolean, rule: string, required = false): PropertyDecorator {
+  return ValidateBy({
+    name: 'parameter',
+    validator: {
+      validate: (value) => (value === undefined ? !required : accepts(value)),
+      defaultMessage: () => rule,
+    },
+  });
+}
+
+const isId = (value: unknown): boolean => typeof value === 'string' && isIdentifier(value);
+
+export function IntegerParameter(minimum: number, maximum: number, description: string): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: 'integer', minimum, maximum, description, required: false }),
+    Transform(({ value }) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : NaN)),
+    Satisfies(
+      (n) => Number(n) >= minimum && Number(n) <= maximum,
+      `must be a whole number from ${minimum} to ${maximum}`,
+    ),
+  );
+}
+
+export function WaitParameter(description: string): PropertyDecorator {
+  return IntegerParameter(0, MAX_WAIT_MS, description);
+}
+
+export function IdParameter(description: string): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ ...ID_SCHEMA, description, required: false }),
+    Satisfies(isId, `must be ${ID_RULE}`),
+  );
+}
+
+export function IdListParameter(maxItems: number, description: string): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: 'array', items: ID_SCHEMA, minItems: 1, maxItems, description }),
+    Transform(({ value }) => [value].flat() as unknown[]),
+    Satisfies(
+      (ids) => Array.isArray(ids) && ids.length <= maxItems && ids.every(isId),
+      `must be given 1 to ${maxItems} times, each ${ID_RULE}`,
+      true,
+    ),
+  );
+}
+
+export function CursorParameter(): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: String, description: 'The `next` of the page before.', required: false }),
+    Satisfies((cursor) => typeof cursor === 'string', 'must be given once'),
+  );
+}
+
+/** Checks the parameters of every route: ids in the path, and the query against its class. */
+export class ParametersPipe implements PipeTransform {
+  transform(value: unknown, { type, metatype, data }: ArgumentMetadata): unknown {
+    if (type === 'param' && !isId(value)) {
+      throw Problem.invalid('invalid_request', [{ field: String(data), message: `must be ${ID_RULE}` }]);
+    }
+    if (type !== 'query' || !metatype) return value;
+
+    const query = plainToInstance(metatype as new () => object, { ...(value as object) });
+    // An ignored misspelling of minSequence would give a stale balance, so unknown parameters are refused.
+    const faults = validateSync(query, { whitelist: true, forbidNonWhitelisted: true }).map(
+      ({ property, constraints }) => ({
+        field: property,
+        message: constraints?.parameter ?? 'is not a parameter here',
+      }),
+    );
+    if (faults.length > 0) throw Problem.invalid('invalid_request', faults);
+    return query;
+  }
+}

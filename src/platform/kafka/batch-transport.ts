@@ -1,0 +1,74 @@
+import { applyDecorators, Catch, type RpcExceptionFilter, UseFilters } from '@nestjs/common';
+import { type CustomTransportStrategy, MessagePattern, Server } from '@nestjs/microservices';
+import { lastValueFrom, type Observable, throwError } from 'rxjs';
+import type { Settings } from '../config/settings.js';
+import { BatchConsumer } from './batch-consumer.js';
+import type { MemberContext } from './group-member.js';
+import type { BatchHandler, Subscription } from './subscription.js';
+
+const BATCH_TRANSPORT = Symbol('batch transport');
+
+interface Extras {
+  readonly subscriptionOf: (settings: Settings) => Subscription;
+}
+
+/** Nest would replace a handler's error with a blank one, and the transport acts on its kind. */
+@Catch()
+class KeepError implements RpcExceptionFilter {
+  catch(error: unknown): Observable<never> {
+    return throwError(() => error);
+  }
+}
+
+/** Marks a controller's method as a BatchHandler. */
+export function HandlesBatches(name: string, subscriptionOf: Extras['subscriptionOf']): MethodDecorator {
+  return applyDecorators(
+    MessagePattern(name, BATCH_TRANSPORT, { subscriptionOf }),
+    UseFilters(new KeepError()),
+  );
+}
+
+/** Nest's own Kafka transport takes one message at a time, and reads its numbers through doubles. */
+export class BatchTransport extends Server implements CustomTransportStrategy {
+  override readonly transportId = BATCH_TRANSPORT;
+  private consumers: BatchConsumer[] | undefined;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly context: MemberContext,
+  ) {
+    super();
+  }
+
+  assertConsuming(): void {
+    if (!this.consumers) throw new Error('starting');
+    for (const { subscription, trouble } of this.consumers) {
+      if (trouble !== null) throw new Error(`${subscription.topic}: ${trouble}`);
+    }
+  }
+
+  listen(listening: () => void): void {
+    this.consumers = [...this.messageHandlers.values()].map((method) => {
+      const handler: BatchHandler = async (batch) =>
+        (await lastValueFrom(this.transformToObservable(await method(batch)))) as boolean;
+      return new BatchConsumer(
+        (method.extras as Extras).subscriptionOf(this.settings),
+        handler,
+        this.context,
+      );
+    });
+    listening();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all((this.consumers ?? []).map((consumer) => consumer.stop()));
+  }
+
+  on(): never {
+    throw new Error('The batch transport emits no events');
+  }
+
+  unwrap(): never {
+    throw new Error('The batch transport has no single client to unwrap');
+  }
+}

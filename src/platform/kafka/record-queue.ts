@@ -1,0 +1,75 @@
+import type { GroupPartition, Position, SourceRecord } from '../../kernel/records.js';
+import type { LogBatch } from './log-batch.js';
+
+export interface Quota {
+  readonly records: number;
+  readonly bytes: number;
+}
+
+/** What has been fetched from one partition and not yet handed on. */
+export class RecordQueue {
+  bytes = 0;
+  /** Where the next fetch must begin. */
+  endOffset: bigint;
+  private batches: LogBatch[] = [];
+  private reading: Iterator<SourceRecord, undefined> | undefined;
+
+  constructor(
+    private readonly of: GroupPartition,
+    public nextOffset: bigint,
+    private readonly maxInflatedBytes: number,
+  ) {
+    this.endOffset = nextOffset;
+  }
+
+  get isEmpty(): boolean {
+    return this.batches.length === 0;
+  }
+
+  push(batches: readonly LogBatch[]): void {
+    for (const batch of batches) {
+      this.batches.push(batch);
+      this.bytes += batch.bytes.length;
+      this.endOffset = batch.nextOffset;
+    }
+  }
+
+  /** Takes from a queue that is not empty. `reached` also passes markers and aborted records. */
+  take(quota: Quota): { records: SourceRecord[]; reached: Position } {
+    const records: SourceRecord[] = [];
+    let bytes = 0;
+    let finished = 0;
+    let lastRead: LogBatch | undefined;
+
+    for (const batch of this.batches) {
+      try {
+        this.reading ??= batch.records(this.of.topic, this.of.partition, this.maxInflatedBytes);
+      } catch (error) {
+        // What stands before an unreadable batch is handed on first.
+        if (lastRead) break;
+        throw error;
+      }
+      lastRead = batch;
+      let record: SourceRecord | undefined;
+      while (records.length < quota.records && bytes < quota.bytes && (record = this.reading.next().value)) {
+        // A fetch brings the whole batch around the offset that it asked for.
+        if (record.offset < this.nextOffset) continue;
+        records.push(record);
+        bytes += (record.key?.length ?? 0) + (record.value?.length ?? 0);
+        this.nextOffset = record.offset + 1n;
+      }
+      const full = records.length >= quota.records || bytes >= quota.bytes;
+      if (full && this.nextOffset < batch.nextOffset) break;
+      this.reading = undefined;
+      this.nextOffset = batch.nextOffset;
+      this.bytes -= batch.bytes.length;
+      finished++;
+      if (full) break;
+    }
+    this.batches = this.batches.slice(finished);
+    return {
+      records,
+      reached: { nextOffset: this.nextOffset, fingerprint: (lastRead as LogBatch).fingerprint },
+    };
+  }
+}

@@ -1,0 +1,106 @@
+const COPY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
+const POSTGRES_EPOCH_MS = Date.UTC(2000, 0, 1);
+const NULL_LENGTH = -1;
+
+/** Writes values in PostgreSQL's binary format: each is its length, then its bytes. */
+export class BinaryRows {
+  length = 0;
+  private buffer = Buffer.allocUnsafe(1024);
+  private view = viewOf(this.buffer);
+
+  startCopy(): void {
+    this.reserve(COPY_HEADER.length);
+    this.length += COPY_HEADER.copy(this.buffer, this.length);
+  }
+
+  startRow(columns: number): void {
+    this.reserve(2);
+    this.view.setInt16(this.length, columns);
+    this.length += 2;
+  }
+
+  endCopy(): void {
+    this.startRow(-1);
+  }
+
+  /** What was written since the last call. */
+  take(): Buffer {
+    const written = Buffer.from(this.buffer.subarray(0, this.length));
+    this.length = 0;
+    return written;
+  }
+
+  boolean(value: boolean): void {
+    const start = this.field(1);
+    this.buffer[start] = value ? 1 : 0;
+  }
+
+  integer(value: number): void {
+    const start = this.field(4);
+    this.view.setInt32(start, value);
+  }
+
+  bigint(value: bigint | null): void {
+    if (value === null) return this.null();
+    const start = this.field(8);
+    this.view.setBigInt64(start, value);
+  }
+
+  /** A safe integer, into a bigint column. */
+  count(value: number): void {
+    const start = this.field(8);
+    this.view.setInt32(start, Math.floor(value / 2 ** 32));
+    this.view.setUint32(start + 4, value >>> 0);
+  }
+
+  timestamp(ms: number | null): void {
+    this.bigint(ms === null ? null : BigInt(ms - POSTGRES_EPOCH_MS) * 1000n);
+  }
+
+  bytes(value: Uint8Array | null): void {
+    if (value === null) return this.null();
+    const start = this.field(value.length);
+    this.buffer.set(value, start);
+  }
+
+  text(value: string | null): void {
+    if (value === null) return this.null();
+    const start = this.field(value.length);
+    const { buffer } = this;
+    // For short ASCII, which ids are, this loop is several times faster than a call into Buffer#write.
+    for (let index = 0; index < value.length; index++) {
+      const code = value.charCodeAt(index);
+      if (code > 0x7f) {
+        this.length = start - 4;
+        return this.bytes(Buffer.from(value));
+      }
+      buffer[start + index] = code;
+    }
+  }
+
+  private null(): void {
+    this.reserve(4);
+    this.view.setInt32(this.length, NULL_LENGTH);
+    this.length += 4;
+  }
+
+  /** Writes a value's length, and gives the place for its bytes. */
+  private field(size: number): number {
+    this.reserve(4 + size);
+    this.view.setInt32(this.length, size);
+    this.length += 4 + size;
+    return this.length - size;
+  }
+
+  private reserve(size: number): void {
+    if (this.length + size <= this.buffer.length) return;
+    const larger = Buffer.allocUnsafe(Math.max(4 * this.buffer.length, this.length + size));
+    this.buffer.copy(larger, 0, 0, this.length);
+    this.buffer = larger;
+    this.view = viewOf(larger);
+  }
+}
+
+function viewOf(buffer: Buffer): DataView {
+  return new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
+}

@@ -1,0 +1,121 @@
+import pg from 'pg';
+import {
+  DataSource,
+  type EntityManager,
+  type MigrationInterface,
+  QueryFailedError,
+  type QueryRunner,
+} from 'typeorm';
+import { UnavailableError } from '../../kernel/unavailable-error.js';
+import { messageOf } from '../../kernel/user-error.js';
+import type { Logger } from '../observability/logger.js';
+import { BLOCKING_LIMIT_MS, endFrozenWriters, WRITER_NAME } from './frozen-writers.js';
+import { transactionPreamble } from './transaction-preamble.js';
+
+const CONNECT_TIMEOUT_MS = 2_000;
+const READ_TIMEOUT_MS = 4_000;
+const TRANSACTION_TIMEOUT_MS = 60_000;
+const CONNECTIONS_PER_POOL = 8;
+/** SQLSTATEs of a lost connection, a lack of resources, a shutdown, and the missing table of a restore. */
+const UNAVAILABLE = /^(08|53|57|42P01)/;
+
+/** The tables of one part of the service. */
+export interface Schema {
+  readonly entities: (new () => object)[];
+  readonly migrations: (new () => MigrationInterface)[];
+}
+
+/** PostgreSQL, with a deadline on everything. Reads and writes have separate pools, so neither starves the other. */
+export class Database {
+  private readonly preamble: string;
+
+  private constructor(
+    private readonly readers: DataSource,
+    readonly writers: DataSource,
+    private readonly logger: Logger,
+  ) {
+    this.preamble = transactionPreamble(writers.entityMetadatas);
+  }
+
+  static async connect(url: string, schemas: readonly Schema[], logger: Logger): Promise<Database> {
+    const pool = (applicationName: string): Promise<DataSource> =>
+      new DataSource({
+        type: 'postgres',
+        driver: pg,
+        applicationName,
+        entities: schemas.flatMap(({ entities }) => entities),
+        migrations: schemas.flatMap(({ migrations }) => migrations),
+        migrationsTableName: 'ledger_migrations',
+        installExtensions: false,
+        poolSize: CONNECTIONS_PER_POOL,
+        connectTimeoutMS: CONNECT_TIMEOUT_MS,
+        poolErrorHandler: (error) => logger.debug(`An idle database connection ended: ${messageOf(error)}`),
+        // pg's own reading of the URL honours sslmode and the certificate files; TypeORM's drops them.
+        extra: { connectionString: url, keepAlive: true, idleTimeoutMillis: 60_000 },
+      }).initialize();
+    return new Database(await pool('convoy-ledger reader'), await pool(WRITER_NAME), logger);
+  }
+
+  read<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
+    return withConnection(this.readers, READ_TIMEOUT_MS, (runner) => work(runner.manager));
+  }
+
+  query<Row>(sql: string, parameters?: unknown[]): Promise<Row[]> {
+    return this.read((manager) => manager.query<Row[]>(sql, parameters));
+  }
+
+  transaction<T>(work: (runner: QueryRunner) => Promise<T>): Promise<T> {
+    return withConnection(this.writers, TRANSACTION_TIMEOUT_MS, async (runner) => {
+      const impatience = setInterval(
+        () => void endFrozenWriters(this.readers, this.logger),
+        BLOCKING_LIMIT_MS / 5,
+      );
+      try {
+        return await runner.manager.transaction(async () => {
+          await runner.query(this.preamble);
+          return work(runner);
+        });
+      } finally {
+        clearInterval(impatience);
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.readers.destroy(), this.writers.destroy()]);
+  }
+}
+
+/** The error as PostgreSQL sent it, if it sent one. */
+export function serverErrorOf(error: unknown): pg.DatabaseError | undefined {
+  const cause: unknown = error instanceof QueryFailedError ? error.driverError : error;
+  return cause instanceof pg.DatabaseError ? cause : undefined;
+}
+
+async function withConnection<T>(
+  pool: DataSource,
+  timeoutMs: number,
+  work: (runner: QueryRunner) => Promise<T>,
+): Promise<T> {
+  const runner = pool.createQueryRunner();
+  const client = (await runner.connect().catch((error: unknown) => {
+    throw unavailable(error);
+  })) as pg.PoolClient & pg.Client;
+  // A cut network gives no error for minutes. Ending the client fails its query and takes it out of the pool.
+  const deadline = setTimeout(() => void client.end(), timeoutMs);
+  try {
+    return await work(runner);
+  } catch (error) {
+    const code = serverErrorOf(error)?.code;
+    const lost =
+      code === undefined ? error instanceof QueryFailedError || runner.isReleased : UNAVAILABLE.test(code);
+    throw lost ? unavailable(error) : error;
+  } finally {
+    clearTimeout(deadline);
+    await runner.release();
+  }
+}
+
+function unavailable(cause: unknown): UnavailableError {
+  return new UnavailableError('database_unavailable', `PostgreSQL is unavailable: ${messageOf(cause)}`);
+}

@@ -1,0 +1,28 @@
+import type { DataSource } from 'typeorm';
+import { messageOf } from '../../kernel/user-error.js';
+import type { Logger } from '../observability/logger.js';
+
+export const WRITER_NAME = 'convoy-ledger writer';
+export const BLOCKING_LIMIT_MS = 10_000;
+
+/**
+ * Ends each of the service's own transactions that is older than the limit, holds up another, and is waiting
+ * for its process. No server timeout does this: a process frozen in mid-COPY outlives them all.
+ */
+export async function endFrozenWriters(pool: DataSource, logger: Logger): Promise<void> {
+  try {
+    const ended = await pool.query<{ pid: number }[]>(
+      `WITH writers AS MATERIALIZED (
+         SELECT * FROM pg_stat_activity WHERE datname = current_database() AND application_name = $1
+       )
+       SELECT pid, pg_terminate_backend(pid) FROM writers
+       WHERE wait_event_type = 'Client' AND xact_start < now() - $2 * interval '1 millisecond'
+         AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM writers WHERE wait_event_type = 'Lock')`,
+      [WRITER_NAME, BLOCKING_LIMIT_MS],
+    );
+    for (const { pid } of ended)
+      logger.warn({ backendPid: pid }, 'Ended the transaction of a frozen instance');
+  } catch (error) {
+    logger.debug(`Could not look for frozen instances: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,48 @@
+import { LostRangeRow, PositionRow } from '../kafka/position-rows.js';
+import { QuarantinedRecordRow } from '../quarantine/quarantined-record-row.js';
+import type { Schema } from './database.js';
+import { sqlMigration } from './sql-migration.js';
+
+const CREATE_TABLES = `
+  CREATE TABLE partition_positions (
+    group_id    text    NOT NULL,
+    topic       text    NOT NULL,
+    partition   integer NOT NULL,
+    next_offset bigint  NOT NULL,
+    fingerprint text    NOT NULL,
+    PRIMARY KEY (group_id, topic, partition)
+  );
+
+  CREATE TABLE lost_ranges (
+    group_id     text        NOT NULL,
+    topic        text        NOT NULL,
+    partition    integer     NOT NULL,
+    first_offset bigint      NOT NULL,
+    last_offset  bigint      NOT NULL,
+    noticed_at   timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (group_id, topic, partition, first_offset)
+  );
+
+  CREATE TABLE quarantined_records (
+    id               bigserial   PRIMARY KEY,
+    source_topic     text        NOT NULL,
+    source_partition integer     NOT NULL,
+    source_offset    bigint      NOT NULL,
+    digest           bytea       NOT NULL,
+    reason           text        NOT NULL,
+    detail           text        NOT NULL,
+    subject_id       text        COLLATE "C",
+    record_time      timestamptz NOT NULL,
+    key              bytea,
+    value            bytea,
+    quarantined_at   timestamptz NOT NULL DEFAULT now()
+  );
+  CREATE UNIQUE INDEX quarantined_records_source
+    ON quarantined_records (source_topic, source_partition, source_offset, digest);
+  CREATE INDEX quarantined_records_subject ON quarantined_records (subject_id, source_topic);
+`;
+
+export const platformSchema: Schema = {
+  entities: [PositionRow, LostRangeRow, QuarantinedRecordRow],
+  migrations: [sqlMigration('CreatePlatformTables1798761600000', CREATE_TABLES)],
+};
