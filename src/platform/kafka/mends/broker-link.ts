@@ -6,18 +6,17 @@
  * So the producer uses the layer below, which has the protocol, TLS and SASL, and neither retries nor sequences.
  */
 import type { Socket } from 'node:net';
-import type { Broker, ISocketFactory, Kafka, Logger } from 'kafkajs';
+import type { ISocketFactory, Kafka, Logger } from 'kafkajs';
 import protocolErrors from 'kafkajs/src/protocol/error.js';
 import { mendIdleTimer } from './idle-timer.js';
+import { encodeProduce, type ProduceRequest, type ProducerId } from './produce-request.js';
+
+const PRODUCE = 0;
+const METADATA = 3;
 
 export interface Address {
   readonly host: string;
   readonly port: number;
-}
-
-export interface ProducerId {
-  readonly producerId: number;
-  readonly producerEpoch: number;
 }
 
 export interface Metadata {
@@ -40,17 +39,17 @@ export interface BareBroker {
   connect(): Promise<void>;
   metadata(topics: readonly string[]): Promise<Metadata>;
   initProducerId(request: { transactionTimeout: number }): Promise<ProducerId>;
-  produce(request: Parameters<Broker['produce']>[0]): Promise<ProduceReply>;
+  produce(request: ProduceRequest): Promise<ProduceReply>;
+  lookupRequest: (apiKey: number, versions: unknown) => (fields: unknown) => Exchange;
 }
 
 interface Exchange {
-  request: { apiName: string };
+  request: { encode(): unknown };
   response: { parse(decoded: unknown): unknown };
 }
 
 interface ConnectionPool {
   pool: { socketFactory: ISocketFactory; logError(): void }[];
-  send(exchange: Exchange): Promise<unknown>;
 }
 
 interface Cluster {
@@ -113,7 +112,6 @@ export class BrokerLink {
 
   private async open(): Promise<BareBroker> {
     const connectionPool = await this.cluster.connectionPoolBuilder.build(this.address);
-    keepErrorCodes(connectionPool);
     for (const connection of connectionPool.pool) {
       connection.socketFactory = this.watched(connection.socketFactory);
       // Every failure reaches the caller, who decides what to log.
@@ -121,6 +119,7 @@ export class BrokerLink {
     }
     const broker = this.cluster.brokerPool.createBroker({ connectionPool, logger: this.cluster.rootLogger });
     await broker.connect();
+    mendExchanges(broker);
     return broker;
   }
 
@@ -140,11 +139,17 @@ export class BrokerLink {
   }
 }
 
-/** kafkajs throws a reply's first error code, and so hides the partitions that were written, or have a leader. */
-function keepErrorCodes(connectionPool: ConnectionPool): void {
-  const send = connectionPool.send.bind(connectionPool);
-  connectionPool.send = (exchange) =>
-    exchange.request.apiName === 'Produce' || exchange.request.apiName === 'Metadata'
-      ? send({ ...exchange, response: { ...exchange.response, parse: (decoded) => decoded } })
-      : send(exchange);
+function mendExchanges(broker: BareBroker): void {
+  const lookup = broker.lookupRequest;
+  broker.lookupRequest = (apiKey, versions) => (fields) => {
+    const exchange = lookup(apiKey, versions)(fields);
+    if (apiKey !== PRODUCE && apiKey !== METADATA) return exchange;
+    const { request, response } = exchange;
+    return {
+      request:
+        apiKey === PRODUCE ? { ...request, encode: () => encodeProduce(fields as ProduceRequest) } : request,
+      // kafkajs throws a reply's first error code, and so hides the partitions that were written, or have a leader.
+      response: { ...response, parse: (decoded) => decoded },
+    };
+  };
 }

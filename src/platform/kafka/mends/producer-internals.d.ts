@@ -11,3 +11,16 @@ declare module 'kafkajs/src/protocol/error.js' {
   const protocolErrors: { createErrorFromCode(code: number): Error };
   export default protocolErrors;
 }
+
+declare module 'kafkajs/src/protocol/encoder.js' {
+  export default class Encoder {
+    writeInt16(value: number): this;
+    writeInt32(value: number): this;
+    writeString(value: string | null): this;
+    writeBytes(value: Buffer): this;
+  }
+}
+
+declare module 'kafkajs/src/protocol/recordBatch/crc32C/index.js' {
+  export default function crc32C(bytes: Buffer): number;
+}

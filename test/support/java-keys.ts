@@ -1,0 +1,20 @@
+/** From `Utils.murmur2` of kafka-clients 4.1.1: each key's hash, and its partition out of 3 and out of 7. */
+export const JAVA_KEYS = [
+  { key: '', hash: 275646681, of3: 0, of7: 2 },
+  { key: 'a', hash: -1563381124, of3: 1, of7: 5 },
+  { key: 'ab', hash: 316155434, of3: 2, of7: 0 },
+  { key: 'abc', hash: 479470107, of3: 0, of7: 4 },
+  { key: 'abcd', hash: -1323649548, of3: 2, of7: 5 },
+  { key: 'CC-A', hash: 1167096879, of3: 0, of7: 4 },
+  { key: 'CC-B', hash: -1491456612, of3: 2, of7: 0 },
+  { key: 'CC-C', hash: 1524311409, of3: 0, of7: 5 },
+  { key: '12345678901234567890', hash: 73171676, of3: 2, of7: 4 },
+  { key: 'acme:cus_9s6XKzkNRiz8i3', hash: -236274170, of3: 0, of7: 3 },
+  { key: 'é', hash: 186971271, of3: 0, of7: 4 },
+  { key: 'conta-ação', hash: 995232830, of3: 2, of7: 4 },
+  { key: 'ñandú', hash: -1915788724, of3: 1, of7: 6 },
+  { key: '口座-42', hash: -1351212558, of3: 2, of7: 6 },
+  { key: 'счёт', hash: 373491606, of3: 0, of7: 5 },
+  { key: '💳', hash: 2034473844, of3: 0, of7: 4 },
+  { key: '💳x💶', hash: -2104599031, of3: 1, of7: 6 },
+];
