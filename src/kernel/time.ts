@@ -1,4 +1,5 @@
 const RFC_3339 = /^\d{4}-\d\d-\d\d[Tt ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?(?:[Zz]|[+-]\d\d:\d\d)$/;
+const LEAP_SECOND = /:60(?=[.Zz+-])/;
 const UNIX_TIME = /^\d+(?:\.\d+)?$/;
 const FIRST_UNIX_MS = 1e11;
 const EARLIEST_MS = Date.parse('0001-01-01T00:00:00.000Z');
@@ -14,7 +15,7 @@ export function isStorableTime(ms: number): boolean {
 export function parseTime(value: unknown): number | undefined {
   let ms = NaN;
   if (typeof value === 'string' && RFC_3339.test(value)) {
-    if (isRealDay(value)) ms = Date.parse(value);
+    if (isRealDay(value)) ms = Date.parse(value.replace(' ', 'T').replace(LEAP_SECOND, ':59'));
   } else if (typeof value === 'number' || (typeof value === 'string' && UNIX_TIME.test(value))) {
     const unix = Number(value);
     if (unix >= 0) ms = Math.round(unix < FIRST_UNIX_MS ? unix * 1000 : unix);

@@ -1,0 +1,66 @@
+import type { Rejection } from '../../src/kernel/records.js';
+import type {
+  EventIdKey,
+  LedgerStore,
+  LedgerTransaction,
+  SequenceRange,
+} from '../../src/ledger/application/ledger-store.js';
+import type { Arrival } from '../../src/ledger/domain/account-event.js';
+import type { AccountState } from '../../src/ledger/domain/account.js';
+import type { Entry } from '../../src/ledger/domain/entry.js';
+
+/** The store's port in memory. It returns only what was asked for, so a use case that asks too little fails. */
+export class MemoryStore implements LedgerStore {
+  readonly accounts = new Map<string, AccountState>();
+  readonly entries: Entry[] = [];
+  readonly rejections: Rejection[] = [];
+  parked: Arrival[] = [];
+  nextOffset = 0n;
+
+  transaction<T>(work: (transaction: LedgerTransaction) => Promise<T>) {
+    return work({
+      detectsReusedEventIds: false,
+      movePositions: async (spans) => spans.forEach(({ reached }) => (this.nextOffset = reached.nextOffset)),
+      findQuarantined: async ({ records }) =>
+        new Set(
+          records.filter(({ offset }) => this.rejections.some(({ record }) => record.offset === offset)),
+        ),
+      quarantine: async (rejections) => void this.rejections.push(...rejections),
+      lockAccounts: async (ids) => ids.flatMap((id) => this.accounts.get(id) ?? []),
+      lockDrainingAccounts: async () => [...this.accounts.values()].filter(({ draining }) => draining),
+      findParked: async (ranges, ids) => find(this.parked, ranges, ids),
+      findEntered: async (ranges, ids) =>
+        find(this.entries, ranges, ids).map(({ event, reason }) => ({
+          event,
+          ownsEventId: reason !== 'duplicate_event_id',
+        })),
+      save: async (accounts) => {
+        for (const { id, state, newEntries, parking } of accounts) {
+          this.accounts.set(id, state);
+          this.entries.push(...newEntries);
+          this.parked = [...this.parked, ...parking.newlyParked]
+            .filter(({ event }) => event.accountId !== id || event.sequence! > state.sequence)
+            .sort((a, b) => a.event.sequence! - b.event.sequence!);
+        }
+      },
+    });
+  }
+}
+
+function find<T extends Arrival>(
+  rows: T[],
+  ranges: readonly SequenceRange[],
+  ids: readonly EventIdKey[],
+): T[] {
+  return [
+    ...ranges.flatMap(({ accountId, first, last }) =>
+      rows.filter(
+        ({ event }) => event.accountId === accountId && event.sequence! >= first && event.sequence! <= last,
+      ),
+    ),
+    ...ids.flatMap(
+      ({ accountId, eventId }) =>
+        rows.find(({ event }) => event.accountId === accountId && event.eventId === eventId) ?? [],
+    ),
+  ];
+}
