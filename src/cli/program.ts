@@ -46,6 +46,16 @@ program
   .description('bring the tables in DATABASE_URL up to date')
   .action(async () => (await import('./migrate.js')).runMigrations());
 
+program
+  .command('demo')
+  .description('show the convoy pattern on a throwaway stack')
+  .action(async () => (await import('./demo/demo.js')).demo());
+
+program
+  .command('verify')
+  .description('recompute every account in DATABASE_URL from its entries; exit 1 and name each that differs')
+  .action(async () => (await import('./verify.js')).verify());
+
 function integerFrom(minimum: number): (text: string) => number {
   return (text) => {
     if (/^-?\d{1,15}$/.test(text) && Number(text) >= minimum) return Number(text);

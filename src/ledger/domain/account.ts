@@ -1,5 +1,5 @@
 import { type AccountEvent, type Arrival, firstDifference } from './account-event.js';
-import { type Entry, outcomeOf, type Place } from './entry.js';
+import { type Entry, outcomeOf, type Place, placeAfter, START } from './entry.js';
 import { type Funds, NO_FUNDS, post } from './funds.js';
 import { History } from './history.js';
 import { Parking } from './parking.js';
@@ -27,8 +27,7 @@ export class Account {
   readonly parking: Parking;
   readonly newEntries: Entry[] = [];
   private funds: Funds;
-  private sequence: number;
-  private ordinal: number;
+  private place: Place;
   private deferring = false;
 
   /** `stored` is null for an account that has had no valid event. */
@@ -37,10 +36,9 @@ export class Account {
     readonly stored: AccountState | null,
   ) {
     this.funds = stored ?? NO_FUNDS;
-    this.sequence = stored?.sequence ?? 0;
-    this.ordinal = stored?.ordinal ?? 0;
+    this.place = stored ?? START;
     // Unless a drain is unfinished, the next number is known not to be parked.
-    this.parking = new Parking(stored?.parkedEvents ?? 0, this.sequence + (stored?.draining ? 0 : 1));
+    this.parking = new Parking(stored?.parkedEvents ?? 0, this.place.sequence + (stored?.draining ? 0 : 1));
   }
 
   get state(): AccountState {
@@ -48,15 +46,15 @@ export class Account {
       accountId: this.id,
       currency: this.funds.currency,
       balanceMinor: this.funds.balanceMinor,
-      sequence: this.sequence,
-      ordinal: this.ordinal,
+      sequence: this.place.sequence,
+      ordinal: this.place.ordinal,
       parkedEvents: this.parking.size,
       draining: this.draining,
     };
   }
 
   get draining(): boolean {
-    return this.parking.mayHideEventAt(this.sequence + 1);
+    return this.parking.mayHideEventAt(this.place.sequence + 1);
   }
 
   get changed(): boolean {
@@ -80,7 +78,7 @@ export class Account {
       this.deferring = this.draining;
       return this.deferring ? 'deferred' : outcomeOf(this.enter(arrival));
     }
-    if (event.sequence > this.sequence + 1) {
+    if (event.sequence > this.place.sequence + 1) {
       this.parking.park(event.sequence, arrival);
       return 'parked';
     }
@@ -91,16 +89,17 @@ export class Account {
 
   /** Applies the parked events that have become next, as far as they are loaded. */
   drain(): void {
-    for (let next; (next = this.parking.take(this.sequence + 1));) this.enter(next);
+    for (let next; (next = this.parking.take(this.place.sequence + 1));) this.enter(next);
   }
 
   private firstClaimTo({ sequence, eventId }: AccountEvent): AccountEvent | undefined {
     if (sequence === null) {
       return this.history.withEventId(eventId as string) ?? this.parking.withEventId(eventId as string);
     }
-    if (sequence > this.sequence) return this.parking.at(sequence);
+    if (sequence > this.place.sequence) return this.parking.at(sequence);
     const entered = this.history.at(sequence);
-    if (!entered) throw new Error(`Account ${this.id} is at ${this.sequence} but has no entry ${sequence}`);
+    if (!entered)
+      throw new Error(`Account ${this.id} is at ${this.place.sequence} but has no entry ${sequence}`);
     return entered;
   }
 
@@ -110,11 +109,9 @@ export class Account {
     const reason = typeof result === 'string' ? result : null;
     if (typeof result !== 'string') this.funds = result;
 
-    this.ordinal = event.sequence === null ? this.ordinal + 1 : 0;
-    this.sequence = event.sequence ?? this.sequence;
     this.history.add(event, !reusesEventId);
 
-    const { sequence, ordinal } = this;
+    const { sequence, ordinal } = (this.place = placeAfter(this.place, event));
     const entry = { event, source, sequence, ordinal, reason, balanceAfterMinor: this.funds.balanceMinor };
     this.newEntries.push(entry);
     return entry;

@@ -64,6 +64,11 @@ export class Database {
     return this.read((manager) => manager.query<Row[]>(sql, parameters));
   }
 
+  /** A long read of one moment, which holds up no writer and has no deadline. */
+  snapshot<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
+    return this.readers.transaction('REPEATABLE READ', work);
+  }
+
   transaction<T>(work: (runner: QueryRunner) => Promise<T>): Promise<T> {
     return withConnection(this.writers, TRANSACTION_TIMEOUT_MS, async (runner) => {
       const impatience = setInterval(

@@ -1,0 +1,18 @@
+import type { EntityManager } from 'typeorm';
+
+const ROWS_PER_PAGE = 2_000;
+
+/** Reads a large result a page at a time. `manager` must be in a transaction, with no other cursor open. */
+export async function* pagesOf<Item>(
+  manager: EntityManager,
+  sql: string,
+  itemOf: (row: never) => Item,
+): AsyncGenerator<Item[]> {
+  await manager.query(`DECLARE pages NO SCROLL CURSOR FOR ${sql}`);
+  for (;;) {
+    const rows = await manager.query<never[]>(`FETCH ${ROWS_PER_PAGE} FROM pages`);
+    if (rows.length === 0) break;
+    yield rows.map(itemOf);
+  }
+  await manager.query('CLOSE pages');
+}
