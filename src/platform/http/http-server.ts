@@ -12,8 +12,8 @@ import { ParametersPipe } from './parameters.js';
 import { ProblemFilter } from './problem.js';
 
 const MAX_BODY_BYTES = 8 * 2 ** 20;
-/** Room for a query with 100 of the longest ids. */
-const MAX_HEADER_BYTES = 64 * 1024;
+/** Room for a query with 100 of the longest ids, whose characters may take 12 bytes each once encoded. */
+const MAX_HEADER_BYTES = 192 * 1024;
 
 export async function createHttpApplication(
   root: DynamicModule,

@@ -23,7 +23,7 @@ class LostRangeView {
   @ApiProperty({ format: 'date-time' }) noticedAt!: string;
 }
 
-class StatusView {
+export class StatusView {
   @ApiProperty() topic!: string;
   @ApiProperty() groupId!: string;
   @ApiProperty({ ...DIGITS, description: 'Offsets not yet read, over all partitions.' }) lag!: string;
