@@ -1,0 +1,66 @@
+import { formatCount } from '../report/format.js';
+import type { Measurement } from '../report/report.js';
+import { publishBacklog } from '../rig/backlog.js';
+import { type Drain, drain } from '../rig/product.js';
+import { floorRate, textbookRate } from '../rig/references.js';
+import type { Rig } from '../rig/rig.js';
+import { type Comparison, inTurns, shared } from './comparison.js';
+
+const MEMORY_LIMIT_MB = 512;
+
+export const plainBacklog = shared((rig) => publishBacklog(rig));
+let plainDrains: Drain[] | undefined;
+
+export const plainDrain: Comparison = {
+  name: 'drain',
+  summary: 'a backlog on three partitions, against the textbook consumer and bare COPY; peak memory',
+  async *run(rig) {
+    const backlog = await plainBacklog(rig);
+    const { product, textbook, floor } = await inTurns(rig, {
+      product: () => drain(rig, backlog),
+      textbook: () => textbookRate(rig, backlog),
+      floor: () => floorRate(rig, backlog),
+    });
+    plainDrains = product;
+    const work = `drain ${formatCount(rig.sizes.events)} events`;
+    const drained = { work, unit: 'events/s', productRuns: ratesOf(product) };
+    yield { ...drained, referenceName: 'textbook', referenceRuns: textbook, target: { atLeast: 100 } };
+    yield { ...drained, referenceName: 'floor', referenceRuns: floor, target: { atLeast: 0.5 } };
+    yield peakMemory(rig.sizes.events, product);
+  },
+};
+
+/** The plain drain is measured now if it was left out of this run. */
+export async function againstPlainDrain(
+  rig: Rig,
+  work: string,
+  drains: readonly Drain[],
+  atLeast: number,
+): Promise<Measurement> {
+  const backlog = await plainBacklog(rig);
+  plainDrains ??= (await inTurns(rig, { plain: () => drain(rig, backlog) })).plain;
+  return {
+    work,
+    unit: 'events/s',
+    productRuns: ratesOf(drains),
+    referenceName: 'plain drain',
+    referenceRuns: ratesOf(plainDrains),
+    target: { atLeast },
+  };
+}
+
+/** A limit must hold every time, so this is the highest of the runs, not their median. */
+export function peakMemory(events: number, drains: readonly Drain[]): Measurement {
+  return {
+    work: `peak memory, backlog of ${formatCount(events)}`,
+    unit: 'MB',
+    productRuns: [Math.max(...drains.map(({ peakMegabytes }) => peakMegabytes))],
+    referenceName: 'limit',
+    referenceRuns: [MEMORY_LIMIT_MB],
+    target: { below: 1 },
+  };
+}
+
+export function ratesOf(drains: readonly Drain[]): number[] {
+  return drains.map(({ eventsPerSecond }) => eventsPerSecond);
+}
