@@ -4,6 +4,7 @@ import { GroupMember, type MemberContext } from './group-member.js';
 import type { BatchHandler, Subscription } from './subscription.js';
 
 const REJOIN_DELAY_MS = 1_000;
+const PATIENCE_AT_START_MS = 5_000;
 
 /** Keeps one subscription consumed for as long as the process runs, replacing each consumer that dies. */
 export class BatchConsumer {
@@ -30,6 +31,7 @@ export class BatchConsumer {
   }
 
   private async run(): Promise<void> {
+    const startedAt = Date.now();
     const { signal } = this.stopping;
     const logger = this.context.logger.child(this.subscription);
     const stopped = new Promise<null>((resolve) => signal.addEventListener('abort', () => resolve(null)));
@@ -46,7 +48,9 @@ export class BatchConsumer {
       const failure = await Promise.race([failedStart, member.death, stopped]);
       this.member = undefined;
       this.lastFailure = failure === null ? 'stopping' : `the consumer failed: ${messageOf(failure)}`;
-      if (failure !== null) logger.error(`The consumer failed, and will rejoin: ${messageOf(failure)}`);
+      // A new cluster refuses the first join or two, while it creates its topic of offsets.
+      const level = Date.now() - startedAt < PATIENCE_AT_START_MS ? 'info' : 'error';
+      if (failure !== null) logger[level](`The consumer failed, and will rejoin: ${messageOf(failure)}`);
       await member.stop();
       await Promise.race([delay(REJOIN_DELAY_MS, undefined, { ref: false }), stopped]);
     }

@@ -3,11 +3,13 @@ import kafkajs, { Kafka, type SASLOptions } from 'kafkajs';
 import { UserError } from '../../kernel/user-error.js';
 import type { Settings } from '../config/settings.js';
 import { mendIdleTimer } from './mends/idle-timer.js';
+import { mendReconnect } from './mends/reconnect.js';
 
 export function createKafka(settings: Settings): Kafka {
   const brokers = settings.KAFKA_BROKERS;
   if (brokers === undefined) throw new UserError('KAFKA_BROKERS is required.');
   mendIdleTimer();
+  mendReconnect();
   const read = (path: string | undefined): Buffer | undefined =>
     path === undefined ? undefined : readFileSync(path);
   const mechanism = settings.KAFKA_SASL_MECHANISM;

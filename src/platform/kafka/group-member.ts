@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Admin, Consumer, EachBatchPayload, Kafka } from 'kafkajs';
-import { messageOf } from '../../kernel/user-error.js';
 import type { Logger } from '../observability/logger.js';
 import { coalesce } from '../postgres/coalesce.js';
 import { Dispatcher } from './dispatcher.js';
 import { Lane, type LaneContext } from './lane.js';
 import { fetchLogOffsets } from './log-offsets.js';
 import { fetched, mendFetchResponse } from './mends/fetch-response.js';
+import { TopicIds } from './mends/topic-id.js';
 import { OffsetCommitter } from './offset-committer.js';
 import { PositionMovedError, type Positions } from './positions.js';
 import type { BatchHandler, Subscription } from './subscription.js';
@@ -14,8 +14,6 @@ import type { BatchHandler, Subscription } from './subscription.js';
 const LANE_BUFFER_BYTES = 4 * 2 ** 20;
 const TOTAL_BUFFER_BYTES = 48 * 2 ** 20;
 const AUDIT_INTERVAL_MS = 3_000;
-/** Long enough for a topic to be deleted, recreated and filled unseen. */
-const LONG_PAUSE_MS = 10_000;
 const REBALANCE_TIMEOUT_MS = 30_000;
 
 export interface MemberContext {
@@ -36,11 +34,12 @@ export class GroupMember {
   private die!: (reason: Error) => void;
   private readonly consumer: Consumer;
   private readonly admin: Admin;
+  private readonly topicIds: TopicIds;
   private readonly dispatcher: Dispatcher;
   private readonly committer: OffsetCommitter;
   private readonly laneContext: LaneContext;
   private readonly lanes = new Map<number, Lane>();
-  private readonly pausedAt = new Map<number, number>();
+  private readonly paused = new Set<number>();
   private joined = false;
   private lastHeartbeatAt = Date.now();
   private auditTimer: NodeJS.Timeout | undefined;
@@ -54,6 +53,7 @@ export class GroupMember {
     const { topic, groupId } = subscription;
     this.death = new Promise((resolve) => (this.die = resolve));
     this.admin = context.kafka.admin();
+    this.topicIds = new TopicIds(context.kafka);
     this.consumer = context.kafka.consumer({
       groupId,
       allowAutoTopicCreation: false,
@@ -75,6 +75,7 @@ export class GroupMember {
     });
     this.laneContext = {
       ...context,
+      topicId: () => this.topicIds.of(topic),
       offsets: coalesce(async (partitions: readonly number[]) => {
         const offsets = await fetchLogOffsets(this.admin, subscription);
         return partitions.map((partition) => offsets.get(partition) ?? noSuchPartition(partition));
@@ -117,6 +118,7 @@ export class GroupMember {
     this.closeLanes();
     await this.dispatcher.stop();
     await this.committer.flush();
+    this.topicIds.close();
     await Promise.allSettled([this.consumer.disconnect(), this.admin.disconnect()]);
   }
 
@@ -160,10 +162,10 @@ export class GroupMember {
   }
 
   private setPaused(partition: number, paused: boolean): void {
-    if (paused === this.pausedAt.has(partition)) return;
+    if (paused === this.paused.has(partition)) return;
     const partitions = [{ topic: this.subscription.topic, partitions: [partition] }];
-    if (paused) this.pausedAt.set(partition, Date.now());
-    else this.pausedAt.delete(partition);
+    if (paused) this.paused.add(partition);
+    else this.paused.delete(partition);
     try {
       if (paused) this.consumer.pause(partitions);
       else this.consumer.resume(partitions);
@@ -173,25 +175,25 @@ export class GroupMember {
     }
   }
 
-  /** Notices what no new record would show: a restored database, a hung consumer, a lane that looked away. */
+  /** Notices what no fetch would show: a hung consumer, a recreated topic, a restored database. */
   private async audit(): Promise<void> {
     if (Date.now() - this.lastHeartbeatAt > 3 * REBALANCE_TIMEOUT_MS)
       this.die(new Error('The consumer has hung'));
-    for (const [partition, since] of this.pausedAt) {
-      const lane = this.lanes.get(partition);
-      if (lane?.queuedBytes && Date.now() - since > LONG_PAUSE_MS) lane.restart();
-    }
+    // A server that cannot be asked now is asked again next time.
+    await Promise.allSettled([this.auditTopic(), this.auditPositions()]);
+  }
 
+  private async auditTopic(): Promise<void> {
+    const topicId = await this.topicIds.of(this.subscription.topic);
+    for (const lane of this.lanes.values()) lane.confirmTopic(topicId);
+  }
+
+  private async auditPositions(): Promise<void> {
     const believed = [...this.lanes.values()].map((lane) => ({ lane, position: lane.stored }));
-    try {
-      const stored = await this.context.positions.all(this.subscription.groupId, this.subscription.topic);
-      for (const { lane, position } of believed) {
-        if (!position || lane.stored !== position || this.dispatcher.isRunning(lane)) continue;
-        if (!isDeepStrictEqual(stored.get(lane.of.partition), position))
-          lane.failed(new PositionMovedError());
-      }
-    } catch (error) {
-      this.context.logger.debug(`Positions were not checked: ${messageOf(error)}`);
+    const stored = await this.context.positions.all(this.subscription.groupId, this.subscription.topic);
+    for (const { lane, position } of believed) {
+      if (!position || lane.stored !== position || this.dispatcher.isRunning(lane)) continue;
+      if (!isDeepStrictEqual(stored.get(lane.of.partition), position)) lane.failed(new PositionMovedError());
     }
   }
 }

@@ -15,6 +15,7 @@ export interface LaneContext {
   readonly positions: Positions;
   readonly logger: Logger;
   readonly maxInflatedBytes: number;
+  topicId(): Promise<string>;
   offsets(partition: number): Promise<LogOffsets>;
   /** Makes the next fetch of the partition begin here. */
   fetchFrom(partition: number, offset: bigint): void;
@@ -41,6 +42,7 @@ export class Lane {
   trouble: string | null = null;
   private stage: Stage = { name: 'finding' };
   private retryMs = 0;
+  private topicId = '';
   private readonly logger: Logger;
 
   constructor(
@@ -64,6 +66,11 @@ export class Lane {
     return 'stored' in this.stage ? this.stage.stored : undefined;
   }
 
+  /** Checks the lane against the topic's present id. */
+  confirmTopic(topicId: string): void {
+    if (this.wantsFetches && topicId !== this.topicId) this.restart();
+  }
+
   /** True if the batches were queued, so that fetching may go on after them. */
   receive(fromOffset: bigint, batches: readonly LogBatch[]): boolean {
     const { stage } = this;
@@ -72,7 +79,7 @@ export class Lane {
       return true;
     }
     if (stage.name === 'proving' && fromOffset === stage.stored.nextOffset - 1n) {
-      const proven = batches[0]?.fingerprint === stage.stored.fingerprint;
+      const proven = this.fingerprintOf(batches[0] as LogBatch) === stage.stored.fingerprint;
       if (!proven)
         this.logger.warn('The log is not the one that was read before; replaying it from the beginning');
       this.read(stage.stored, proven ? stage.ifProven : stage.otherwise);
@@ -87,7 +94,8 @@ export class Lane {
     if (this.stage.name !== 'reading') throw new Error('The lane has nothing to take');
     const { stored, queue } = this.stage;
     const firstOffset = queue.nextOffset;
-    const { records, reached } = queue.take(quota);
+    const { records, lastRead } = queue.take(quota);
+    const reached = { nextOffset: queue.nextOffset, fingerprint: this.fingerprintOf(lastRead) };
     return { records, span: { ...this.of, firstOffset, stored, reached } };
   }
 
@@ -134,6 +142,7 @@ export class Lane {
   private async findPlace(isCurrent: () => boolean): Promise<void> {
     // In this order, a stored position past the log's end can only mean another log.
     const stored = await this.context.positions.open(this.of);
+    const topicId = await this.context.topicId();
     const log = await this.context.offsets(this.of.partition);
     if (stored.nextOffset < log.first) {
       await this.context.positions.recordLoss(this.of, stored.nextOffset, log.first - 1n);
@@ -142,6 +151,7 @@ export class Lane {
       );
     }
     if (!isCurrent()) return;
+    this.topicId = topicId;
     if (stored.nextOffset > log.end)
       this.logger.warn('The log is shorter than it was; replaying it from the beginning');
 
@@ -159,6 +169,14 @@ export class Lane {
       stored,
       queue: new RecordQueue(this.of, offset, this.context.maxInflatedBytes),
     });
+  }
+
+  /**
+   * The id is the one from before the records were fetched. Should the topic have been recreated in between,
+   * the position will fail its next proof, even after a crash, and the new topic is then read whole.
+   */
+  private fingerprintOf(batch: LogBatch): string {
+    return `${this.topicId}:${batch.fingerprint}`;
   }
 
   private recover(): void {

@@ -1,4 +1,4 @@
-import type { GroupPartition, Position, SourceRecord } from '../../kernel/records.js';
+import type { GroupPartition, SourceRecord } from '../../kernel/records.js';
 import type { LogBatch } from './log-batch.js';
 
 export interface Quota {
@@ -34,8 +34,8 @@ export class RecordQueue {
     }
   }
 
-  /** Takes from a queue that is not empty. `reached` also passes markers and aborted records. */
-  take(quota: Quota): { records: SourceRecord[]; reached: Position } {
+  /** Takes from a queue that is not empty. `nextOffset` also passes markers and aborted records. */
+  take(quota: Quota): { records: SourceRecord[]; lastRead: LogBatch } {
     const records: SourceRecord[] = [];
     let bytes = 0;
     let finished = 0;
@@ -67,9 +67,6 @@ export class RecordQueue {
       if (full) break;
     }
     this.batches = this.batches.slice(finished);
-    return {
-      records,
-      reached: { nextOffset: this.nextOffset, fingerprint: (lastRead as LogBatch).fingerprint },
-    };
+    return { records, lastRead: lastRead as LogBatch };
   }
 }

@@ -40,6 +40,7 @@ export interface BareBroker {
   metadata(topics: readonly string[]): Promise<Metadata>;
   initProducerId(request: { transactionTimeout: number }): Promise<ProducerId>;
   produce(request: ProduceRequest): Promise<ProduceReply>;
+  connectionPool: { send<Reply>(exchange: object): Promise<Reply> };
   lookupRequest: (apiKey: number, versions: unknown) => (fields: unknown) => Exchange;
 }
 
@@ -65,7 +66,7 @@ export function linkMaker(kafka: Kafka): (address?: Address) => BrokerLink {
     ({ description }) => description === 'private:Kafka:createCluster',
   );
   const createCluster = key && (kafka as unknown as Record<symbol, (options: object) => Cluster>)[key];
-  if (!createCluster) throw new Error('The producer needs a client of kafkajs 2.2.4.');
+  if (!createCluster) throw new Error('The Kafka client must be kafkajs 2.2.4.');
   const cluster = createCluster({ allowAutoTopicCreation: false, maxInFlightRequests: 1 });
   return (address) => new BrokerLink(cluster, address);
 }

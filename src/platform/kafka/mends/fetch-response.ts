@@ -1,5 +1,6 @@
-import { createRequire } from 'node:module';
 import type { Batch } from 'kafkajs';
+import Decoder from 'kafkajs/src/protocol/decoder.js';
+import fetchResponse from 'kafkajs/src/protocol/requests/fetch/v11/response.js';
 import { LogBatch } from '../log-batch.js';
 
 /*
@@ -12,25 +13,13 @@ import { LogBatch } from '../log-batch.js';
  * It affects every kafkajs consumer in the process, so the exported producer must never apply it.
  */
 
-interface Decoder {
-  readInt16(): number;
-  readInt32(): number;
-  readInt64(): { toString(): string };
-  readString(): string;
-  readBytes(): Buffer | null;
-  readArray<T>(readItem: () => T): T[];
-}
-
 export interface AbortedTransaction {
   readonly producerId: bigint;
   readonly firstOffset: bigint;
 }
 
 export function mendFetchResponse(): void {
-  const require = createRequire(import.meta.url);
-  const Decoder = require('kafkajs/src/protocol/decoder') as new (data: Buffer) => Decoder;
-  const response = require('kafkajs/src/protocol/requests/fetch/v11/response') as { decode: unknown };
-  response.decode = (data: Buffer) => Promise.resolve(readResponse(new Decoder(data)));
+  fetchResponse.decode = (data) => Promise.resolve(readResponse(new Decoder(data)));
 }
 
 /** What a fetch brought for one partition, and the offset that it asked for. */
@@ -40,7 +29,7 @@ export function fetched(batch: Batch): { fromOffset: bigint; logBatches: LogBatc
     messages: { logBatch?: LogBatch }[];
   };
   const logBatches = messages.map(({ logBatch }) => {
-    if (!logBatch) throw new Error('The broker is too old: Kafka 2.3 or later is needed');
+    if (!logBatch) throw new Error('The broker is too old: Kafka 2.8 or later is needed');
     return logBatch;
   });
   return { fromOffset: BigInt(fetchedOffset), logBatches };
