@@ -28,5 +28,12 @@ export default {
       globalSetup: '<rootDir>/test/support/start-servers.ts',
       globalTeardown: '<rootDir>/test/support/stop-servers.ts',
     },
+    {
+      ...shared,
+      displayName: 'faults',
+      testMatch: ['<rootDir>/test/faults/**/*.test.ts'],
+      // Looking up a global through jest's sandbox is slow, and these are used for each of millions of events.
+      sandboxInjectedGlobals: ['Math', 'JSON', 'BigInt', 'String', 'Number', 'Map', 'Buffer'],
+    },
   ],
 };

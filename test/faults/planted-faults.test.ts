@@ -1,0 +1,158 @@
+import { holdLock } from '../support/database-tools.js';
+import { Checker } from './checker/checker.js';
+import { type FindingKind, NO_FINDINGS } from './checker/findings.js';
+import type { Patch } from './rig/build-copy.js';
+import { Rig } from './rig/rig.js';
+import { Servers } from './rig/servers.js';
+
+const SHAPE = { seed: 1, events: 6_000, accounts: 50 };
+const SERVERS_TIMEOUT_MS = 900_000;
+
+let servers: Servers | undefined;
+let rig: Rig;
+
+beforeAll(async () => {
+  servers = await Servers.start(1);
+}, SERVERS_TIMEOUT_MS);
+afterAll(() => servers?.close());
+
+async function start(patches: Patch[], shape = SHAPE) {
+  rig = await Rig.create(servers!, shape, patches);
+  return rig.fleet.start();
+}
+
+async function publishTheRest() {
+  await rig.publisher.publish(rig.workload.eventsLeft);
+  await rig.caughtUp();
+}
+
+async function check(prepare: (checker: Checker) => void = () => undefined) {
+  const checker = new Checker(rig.ledger.databaseUrl, rig.workload, rig.publisher.receipts);
+  prepare(checker);
+  await checker.checkAtEnd();
+  return checker.findings.counts;
+}
+
+/** The second line of defence. The indexes keep their names, since the service looks for them. */
+function dropUniqueness() {
+  return rig.ledger.sql(`
+    DO $$ DECLARE found record; BEGIN
+      FOR found IN SELECT * FROM pg_indexes
+        WHERE tablename IN ('processed_events', 'parked_events') AND indexdef LIKE 'CREATE UNIQUE%'
+      LOOP
+        EXECUTE format('ALTER TABLE %I DROP CONSTRAINT IF EXISTS %I', found.tablename, found.indexname);
+        EXECUTE format('DROP INDEX IF EXISTS %I', found.indexname);
+        EXECUTE replace(found.indexdef, 'UNIQUE ', '');
+      END LOOP;
+    END $$`);
+}
+
+describe('the checker catches a service', () => {
+  afterEach(() => rig.close());
+
+  test('that commits its offset before the database', async () => {
+    const member = await start([
+      { anchor: 'this.events.taken();', replacement: 'this.events.taken(); this.events.saved(span);' },
+      // The stored position would save it, so it must trust the group's offset alone.
+      {
+        anchor: 'export function startingPoint(',
+        replacement: `export const startingPoint = (_, log) => ({ offset: log.committed ?? log.first });
+          function unused(`,
+      },
+    ]);
+    await rig.publisher.publish(2_000);
+    await rig.settled();
+
+    const lock = await holdLock(rig.ledger, 'LOCK TABLE accounts IN SHARE MODE');
+    await rig.publisher.publish(2_000);
+    await rig.until('the offsets are committed', async () => {
+      const committed = await rig.groupOffsets();
+      return [...rig.publisher.receipts.ends].every(([partition, end]) => committed.get(partition) === end);
+    });
+    await rig.fleet.kill(member);
+    await lock.release();
+    await rig.fleet.start();
+    await publishTheRest();
+
+    expect((await check()).lost).toBeGreaterThan(1_000);
+  });
+
+  test('that takes no lock on an account', async () => {
+    // With one account the racing batches cannot deadlock, which would make one of them start afresh.
+    const patch = { anchor: 'ORDER BY account_id FOR UPDATE', replacement: 'ORDER BY account_id' };
+    await start([patch], { ...SHAPE, events: 500, accounts: 1 });
+    await dropUniqueness();
+    await rig.publisher.publish(1);
+    await rig.settled();
+
+    // It lets each partition's batch read the account, and none write it until all have.
+    const lock = await holdLock(rig.ledger, 'LOCK TABLE accounts IN SHARE MODE');
+    await rig.publisher.publish(rig.workload.eventsLeft);
+    await rig.until('three batches have read the account', async () => {
+      const waiting = "SELECT FROM pg_locks WHERE relation = 'accounts'::regclass AND NOT granted";
+      return (await rig.ledger.sql(waiting)).length === 3;
+    });
+    await lock.release();
+    await rig.caughtUp();
+
+    const { outOfOrder, wrongAccounts } = await check();
+    expect(outOfOrder).toBeGreaterThan(0);
+    expect(wrongAccounts).toBe(1);
+  });
+
+  test('that does not look for duplicates', async () => {
+    await start([{ anchor: 'this.firstClaimTo(event)', replacement: 'undefined' }]);
+    await dropUniqueness();
+    await publishTheRest();
+
+    expect((await check()).doubled).toBeGreaterThan(0);
+  });
+});
+
+describe('in the ledger of a sound service, the checker', () => {
+  const TABLES = ['accounts', 'processed_events', 'parked_events', 'quarantined_records'];
+  const ENTRY = "account_id = 'account-1' AND sequence = 5 AND ordinal = 0";
+
+  beforeAll(async () => {
+    await start([]);
+    await publishTheRest();
+    await rig.settled();
+    await rig.fleet.stopAll();
+    await dropUniqueness();
+    await rig.ledger.sql(TABLES.map((table) => `CREATE TABLE sound_${table} AS TABLE ${table}`).join(';'));
+  });
+  afterEach(() =>
+    rig.ledger.sql(
+      TABLES.map((name) => `TRUNCATE ${name}; INSERT INTO ${name} TABLE sound_${name}`).join(';'),
+    ),
+  );
+  afterAll(() => rig.close());
+
+  test('finds nothing', async () => {
+    expect(await check()).toEqual(NO_FINDINGS);
+  });
+
+  test('finds a read that is no prefix', async () => {
+    const counts = await check((checker) => checker.noteRead(1, { sequence: 5, balanceMinor: '-1' }));
+    expect(counts).toEqual({ ...NO_FINDINGS, wrongReads: 1 });
+  });
+
+  test.each<[string, FindingKind, string]>([
+    ['a missing entry', 'lost', `DELETE FROM processed_events WHERE ${ENTRY}`],
+    ['a missing parked event', 'lost', 'DELETE FROM parked_events'],
+    ['a missing conflict', 'lost', "DELETE FROM quarantined_records WHERE reason = 'conflict'"],
+    ['changed bytes', 'lost', "UPDATE quarantined_records SET value = 'x' WHERE reason = 'invalid'"],
+    [
+      'a second entry',
+      'doubled',
+      `INSERT INTO processed_events SELECT * FROM processed_events WHERE ${ENTRY}`,
+    ],
+    ['a changed amount', 'invented', `UPDATE processed_events SET amount_minor = -1 WHERE ${ENTRY}`],
+    ['a false source', 'invented', `UPDATE processed_events SET source_offset = 99999 WHERE ${ENTRY}`],
+    ['a wrong outcome', 'outOfOrder', "UPDATE processed_events SET reason = NULL WHERE reason LIKE 'insuf%'"],
+    ['a cent too many', 'wrongAccounts', 'UPDATE accounts SET balance_minor = balance_minor + 1'],
+  ])('finds %s', async (_, kind, tampering) => {
+    await rig.ledger.sql(tampering);
+    expect((await check())[kind]).toBeGreaterThan(0);
+  });
+});

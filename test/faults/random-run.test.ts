@@ -1,0 +1,62 @@
+import { Random } from '../../bench/workload/random.js';
+import { NO_FINDINGS } from './checker/findings.js';
+import { RandomRun } from './random-run.js';
+import { Rig } from './rig/rig.js';
+import { Servers } from './rig/servers.js';
+import { runSettings } from './run-settings.js';
+import { planRounds } from './strikes/plan.js';
+
+/** Only a backstop: every wait in the run has a deadline of its own. */
+const TIMEOUT_MS = 12 * 3_600_000;
+
+const settings = runSettings();
+const { seed, events, faults, brokers } = settings;
+const startedAt = Date.now();
+let servers: Servers | undefined;
+let rig: Rig | undefined;
+
+afterAll(async () => {
+  await rig?.close();
+  await servers?.close();
+});
+
+/** Not through `console`, which jest holds back and decorates. */
+function progress(line: string) {
+  process.stdout.write(`[${String(Math.round((Date.now() - startedAt) / 1000)).padStart(4)} s] ${line}\n`);
+}
+
+const listed = (counts: object) =>
+  Object.entries(counts)
+    .map(([name, count]) => `${name} ${count}`)
+    .join(', ');
+
+test(
+  `${events} events through ${faults} faults are all there, once and in order (seed ${seed})`,
+  async () => {
+    progress(`FAULTS_SEED=${seed} FAULTS_EVENTS=${events} FAULTS_COUNT=${faults} FAULTS_BROKERS=${brokers}`);
+    const rounds = planRounds(settings, new Random(seed + 3));
+    servers = await Servers.start(brokers);
+    rig = await Rig.create(servers, { seed, events });
+    const run = new RandomRun(rig, rounds, progress);
+
+    await run.run();
+    progress('checking');
+    const [verify] = await Promise.all([rig.command('verify'), rig.checker.checkAtEnd()]);
+
+    const { findings, checked } = rig.checker;
+    const { acknowledged, resent } = rig.publisher.receipts;
+    progress(`seed ${seed}: ${listed({ events: rig.workload.eventsMade, records: acknowledged, resent })}`);
+    progress(`${run.faults} faults, and ${run.missed} that missed: ${listed(run.struck)}`);
+    progress(`requests for balances: ${listed(rig.reader.requests)}`);
+    progress(
+      `checked: ${listed(checked)}; peak memory ${Math.round(process.resourceUsage().maxRSS / 1024)} MiB`,
+    );
+    progress(`verify: ${verify.output.trim().split('\n').at(-1)}`);
+    progress(listed(findings.counts));
+
+    expect({ ...findings.counts, examples: findings.examples }).toEqual({ ...NO_FINDINGS, examples: [] });
+    expect(verify).toMatchObject({ code: 0 });
+    expect(checked.reads).toBeGreaterThan(0);
+  },
+  TIMEOUT_MS,
+);
