@@ -175,17 +175,25 @@ export class GroupMember {
     }
   }
 
-  /** Notices what no fetch would show: a hung consumer, a recreated topic, a restored database. */
+  /** Notices what no fetch would show: a hung consumer, a recreated topic, deleted records, a restored database. */
   private async audit(): Promise<void> {
     if (Date.now() - this.lastHeartbeatAt > 3 * REBALANCE_TIMEOUT_MS)
       this.die(new Error('The consumer has hung'));
     // A server that cannot be asked now is asked again next time.
-    await Promise.allSettled([this.auditTopic(), this.auditPositions()]);
+    await Promise.allSettled([this.auditTopic(), this.auditLogStarts(), this.auditPositions()]);
   }
 
   private async auditTopic(): Promise<void> {
     const topicId = await this.topicIds.of(this.subscription.topic);
     for (const lane of this.lanes.values()) lane.confirmTopic(topicId);
+  }
+
+  private async auditLogStarts(): Promise<void> {
+    const logs = await fetchLogOffsets(this.admin, this.subscription);
+    for (const [partition, { first }] of logs) {
+      const lane = this.lanes.get(partition);
+      if (lane && !this.dispatcher.isRunning(lane)) lane.confirmLogStart(first);
+    }
   }
 
   private async auditPositions(): Promise<void> {

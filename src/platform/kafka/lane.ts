@@ -71,6 +71,13 @@ export class Lane {
     if (this.wantsFetches && topicId !== this.topicId) this.restart();
   }
 
+  /** kafkajs jumps over deleted records in silence, and if none follows them no fetch shows the jump. */
+  confirmLogStart(first: bigint): void {
+    const { stage } = this;
+    if (stage.name === 'proving' && stage.stored.nextOffset <= first) this.restart();
+    if (stage.name === 'reading' && stage.queue.isEmpty && stage.queue.endOffset < first) this.restart();
+  }
+
   /** True if the batches were queued, so that fetching may go on after them. */
   receive(fromOffset: bigint, batches: readonly LogBatch[]): boolean {
     const { stage } = this;
@@ -141,14 +148,13 @@ export class Lane {
 
   private async findPlace(isCurrent: () => boolean): Promise<void> {
     // In this order, a stored position past the log's end can only mean another log.
-    const stored = await this.context.positions.open(this.of);
+    let stored = await this.context.positions.open(this.of);
     const topicId = await this.context.topicId();
     const log = await this.context.offsets(this.of.partition);
     if (stored.nextOffset < log.first) {
-      await this.context.positions.recordLoss(this.of, stored.nextOffset, log.first - 1n);
-      this.logger.error(
-        `Kafka deleted offsets ${stored.nextOffset} to ${log.first - 1n} before they were read`,
-      );
+      const lost = `${stored.nextOffset} to ${log.first - 1n}`;
+      stored = await this.context.positions.passLoss(this.of, stored, log.first);
+      this.logger.error(`Kafka deleted offsets ${lost} before they were read`);
     }
     if (!isCurrent()) return;
     this.topicId = topicId;

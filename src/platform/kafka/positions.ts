@@ -55,15 +55,17 @@ export class Positions {
     return positionOf(row);
   }
 
-  async recordLoss(
-    { groupId, topic, partition }: GroupPartition,
-    first: bigint,
-    last: bigint,
-  ): Promise<void> {
-    const range = { group_id: groupId, topic, partition, first_offset: `${first}`, last_offset: `${last}` };
-    await this.database.transaction(({ manager }) =>
-      manager.upsert(LostRangeRow, range, ['group_id', 'topic', 'partition', 'first_offset']),
-    );
+  /** Records that all from `stored` up to `nextOffset` is gone, and moves the position there. */
+  async passLoss(of: GroupPartition, stored: Position, nextOffset: bigint): Promise<Position> {
+    const { groupId, topic, partition } = of;
+    const offsets = { first_offset: `${stored.nextOffset}`, last_offset: `${nextOffset - 1n}` };
+    const range = { group_id: groupId, topic, partition, ...offsets };
+    const reached = { nextOffset, fingerprint: '' };
+    await this.database.transaction(async (runner) => {
+      await movePositions(runner, [{ ...of, firstOffset: stored.nextOffset, stored, reached }]);
+      await runner.manager.upsert(LostRangeRow, range, ['group_id', 'topic', 'partition', 'first_offset']);
+    });
+    return reached;
   }
 
   losses(groupId: string, topic: string): Promise<LostRangeRow[]> {
