@@ -30,6 +30,8 @@ export class LogBatch {
   readonly firstOffset: bigint;
   readonly nextOffset: bigint;
   aborted = false;
+  /** The memory that `records` took to inflate the batch. Any one record keeps all of it in use. */
+  inflatedBytes = 0;
   private readonly attributes: number;
 
   private constructor(readonly bytes: Buffer) {
@@ -80,12 +82,11 @@ export class LogBatch {
 
     const codec = this.attributes & FLAG.codec;
     const stored = this.bytes.subarray(AT.records);
+    if (codec === 0) return this.decode(topic, partition, stored);
     try {
-      return this.decode(
-        topic,
-        partition,
-        codec === 0 ? stored : decompress(codec, stored, maxInflatedBytes),
-      );
+      const inflated = decompress(codec, stored, maxInflatedBytes);
+      this.inflatedBytes = inflated.length;
+      return this.decode(topic, partition, inflated);
     } catch (error) {
       if (!(error instanceof InflationLimitError)) throw error;
       throw new UnreadableBatchError(
@@ -100,13 +101,16 @@ export class LogBatch {
 
   private *decode(topic: string, partition: number, encoded: Buffer): Generator<SourceRecord, undefined> {
     const stampedByBroker = (this.attributes & FLAG.logAppendTime) !== 0;
-    const baseMs = Number(this.bytes.readBigInt64BE(stampedByBroker ? AT.maxTimestamp : AT.firstTimestamp));
+    const base = this.bytes.readBigInt64BE(stampedByBroker ? AT.maxTimestamp : AT.firstTimestamp);
+    const baseMs = Number(base);
+    // After a first record stamped in nanoseconds, say, a sound time is further away than a double can count.
+    const isNear = isStorableTime(baseMs);
     const reader = new RecordReader(encoded);
     for (let left = this.bytes.readInt32BE(AT.count); left > 0; left--) {
       const end = reader.varint() + reader.position;
       reader.position++; // Attributes, which no record uses.
-      const deltaMs = reader.varint();
-      const ms = stampedByBroker ? baseMs : baseMs + deltaMs;
+      const ownMs = isNear ? baseMs + reader.varint() : Number(base + reader.bigVarint());
+      const ms = stampedByBroker ? baseMs : ownMs;
       yield {
         topic,
         partition,
@@ -140,6 +144,14 @@ class RecordReader {
       zigzag += (byte & 0x7f) * weight;
       if (byte < 0x80) return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
     }
+  }
+
+  bigVarint(): bigint {
+    const start = this.position;
+    this.varint();
+    const digits = this.encoded.subarray(start, this.position);
+    const zigzag = digits.reduceRight((higher, byte) => (higher << 7n) | BigInt(byte & 0x7f), 0n);
+    return (zigzag >> 1n) ^ -(zigzag & 1n);
   }
 
   bytes(): Uint8Array | null {

@@ -38,6 +38,7 @@ export class RecordQueue {
   take(quota: Quota): { records: SourceRecord[]; lastRead: LogBatch } {
     const records: SourceRecord[] = [];
     let bytes = 0;
+    let inflatedBytes = 0;
     let finished = 0;
     let lastRead: LogBatch | undefined;
 
@@ -64,7 +65,9 @@ export class RecordQueue {
       this.nextOffset = batch.nextOffset;
       this.bytes -= batch.bytes.length;
       finished++;
-      if (full) break;
+      // Small records may come with huge headers, which stay in memory for as long as the records do.
+      inflatedBytes += batch.inflatedBytes;
+      if (full || inflatedBytes >= quota.bytes) break;
     }
     this.batches = this.batches.slice(finished);
     return { records, lastRead: lastRead as LogBatch };
