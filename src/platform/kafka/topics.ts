@@ -26,7 +26,12 @@ export async function withAdmin<T>(kafka: Kafka, work: (admin: Admin) => Promise
     return await work(admin);
   } catch (error) {
     if (!(error instanceof kafkajs.KafkaJSError)) throw error;
-    throw new UserError(`Kafka (KAFKA_BROKERS) cannot be used: ${causesOf(error)}`);
+    // A broker gives no reason for hanging up on a client that does not speak its listener's protocol.
+    const causes = causesOf(error).replace(
+      'Closed connection',
+      'it closed the connection. If it expects TLS or SASL, set KAFKA_TLS or KAFKA_SASL_MECHANISM.',
+    );
+    throw new UserError(`Kafka (KAFKA_BROKERS) cannot be used: ${causes}`);
   } finally {
     await admin.disconnect();
   }

@@ -51,7 +51,7 @@ export class Database {
         connectTimeoutMS: CONNECT_TIMEOUT_MS,
         poolErrorHandler: (error) => logger.debug(`An idle database connection ended: ${messageOf(error)}`),
         // pg's own reading of the URL honours sslmode and the certificate files; TypeORM's drops them.
-        extra: { connectionString: url, keepAlive: true, idleTimeoutMillis: 60_000 },
+        extra: { connectionString: withFullVerification(url), keepAlive: true, idleTimeoutMillis: 60_000 },
       }).initialize();
     return new Database(await pool('convoy-ledger reader'), await pool(WRITER_NAME), logger);
   }
@@ -95,6 +95,12 @@ export class Database {
 export function serverErrorOf(error: unknown): pg.DatabaseError | undefined {
   const cause: unknown = error instanceof QueryFailedError ? error.driverError : error;
   return cause instanceof pg.DatabaseError ? cause : undefined;
+}
+
+/** pg reads these modes as verify-full, but warns at length that its next version will check less. */
+function withFullVerification(url: string): string {
+  if (new URL(url).searchParams.get('uselibpqcompat') === 'true') return url;
+  return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/g, 'verify-full');
 }
 
 async function withConnection<T>(
