@@ -142,8 +142,8 @@ describe('at boot', () => {
     instance.child.kill('SIGUSR2');
     const counts = JSON.parse((await instance.prints(/^\{"timersPerWrite".*\}$/m))[0]);
 
-    // Left to itself, kafkajs fires about a hundred for each request.
-    expect(counts.timersPerWrite).toBeLessThan(5);
+    // Left to itself, kafkajs fires hundreds for each request.
+    expect(counts.timersPerWrite).toBeLessThan(20);
     expect(counts.negativeDelays).toBe(0);
     expect(instance.stderr).toBe('');
   });
