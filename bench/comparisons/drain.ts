@@ -2,7 +2,7 @@ import { formatCount } from '../report/format.js';
 import type { Measurement } from '../report/report.js';
 import { publishBacklog } from '../rig/backlog.js';
 import { type Drain, drain } from '../rig/product.js';
-import { floorRate, textbookRate } from '../rig/references.js';
+import { AUTO_COMMIT, floorRate, textbookRate } from '../rig/references.js';
 import type { Rig } from '../rig/rig.js';
 import { type Comparison, inTurns, shared } from './comparison.js';
 
@@ -16,35 +16,40 @@ export const plainDrain: Comparison = {
   summary: 'a backlog on three partitions, against the textbook consumer and bare COPY; peak memory',
   async *run(rig) {
     const backlog = await plainBacklog(rig);
-    const { product, textbook, floor } = await inTurns(rig, {
+    const { product, textbook, autoCommit, floor } = await inTurns(rig, {
       product: () => drain(rig, backlog),
-      textbook: () => textbookRate(rig, backlog),
+      textbook: () => textbookRate(rig, backlog, 'each event'),
+      autoCommit: () => textbookRate(rig, backlog, 'auto'),
       floor: () => floorRate(rig, backlog),
     });
     plainDrains = product;
     const work = `drain ${formatCount(rig.sizes.events)} events`;
     const drained = { work, unit: 'events/s', productRuns: ratesOf(product) };
     yield { ...drained, referenceName: 'textbook', referenceRuns: textbook, target: { atLeast: 100 } };
+    yield { ...drained, referenceName: AUTO_COMMIT, referenceRuns: autoCommit, target: { atLeast: 100 } };
     yield { ...drained, referenceName: 'floor', referenceRuns: floor, target: { atLeast: 0.5 } };
     yield peakMemory(rig.sizes.events, product);
   },
 };
 
-/** The plain drain is measured now if it was left out of this run. */
+/** Only if the drain comparison was left out of this run. */
+export async function measurePlainDrain(rig: Rig): Promise<Drain[]> {
+  const backlog = await plainBacklog(rig);
+  return (plainDrains ??= (await inTurns(rig, { plain: () => drain(rig, backlog) })).plain);
+}
+
 export async function againstPlainDrain(
   rig: Rig,
   work: string,
   drains: readonly Drain[],
   atLeast: number,
 ): Promise<Measurement> {
-  const backlog = await plainBacklog(rig);
-  plainDrains ??= (await inTurns(rig, { plain: () => drain(rig, backlog) })).plain;
   return {
     work,
     unit: 'events/s',
     productRuns: ratesOf(drains),
     referenceName: 'plain drain',
-    referenceRuns: ratesOf(plainDrains),
+    referenceRuns: ratesOf(await measurePlainDrain(rig)),
     target: { atLeast },
   };
 }

@@ -1,4 +1,31 @@
+import { duplicates, manyAccounts, noKeys, skewed, unnumbered } from './backlog-shapes.js';
 import type { Comparison } from './comparison.js';
 import { plainDrain } from './drain.js';
+import { hotAccount } from './hot-account.js';
+import { largeLedgerDrain } from './large-ledger.js';
+import { latency } from './latency.js';
+import { pages } from './pages.js';
+import { posts } from './posts.js';
+import { producer } from './producer.js';
+import { reads } from './reads.js';
+import { busyPosts, busyReads } from './while-draining.js';
 
-export const COMPARISONS: readonly Comparison[] = [plainDrain];
+/** In the order run. */
+export const COMPARISONS: readonly Comparison[] = [
+  plainDrain,
+  hotAccount,
+  manyAccounts,
+  skewed,
+  unnumbered,
+  duplicates,
+  noKeys,
+  latency,
+  reads,
+  busyReads,
+  busyPosts,
+  posts,
+  producer,
+  // Last, so that vacuuming the large ledger slows no other row; and pages after the drain, since it adds gaps.
+  largeLedgerDrain,
+  pages,
+];

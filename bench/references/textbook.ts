@@ -16,6 +16,8 @@ import { Account, openDataSource, ProcessedEvent } from './entities.js';
 import { variable } from './environment.js';
 import { createApplication, listen } from './nest-server.js';
 
+const commitsEachEvent = variable('COMMITS') === 'each event';
+
 @Controller()
 class AccountEventsController {
   constructor(private readonly dataSource: DataSource) {}
@@ -23,6 +25,7 @@ class AccountEventsController {
   @EventPattern<string>(variable('ACCOUNT_EVENTS_TOPIC'))
   async handle(@Payload() event: BenchEvent, @Ctx() context: KafkaContext): Promise<void> {
     await this.dataSource.transaction((manager) => apply(manager, event));
+    if (!commitsEachEvent) return;
     const offset = (BigInt(context.getMessage().offset) + 1n).toString();
     await context
       .getConsumer()
@@ -73,7 +76,7 @@ application.connectMicroservice<KafkaOptions>({
     client: { brokers: variable('KAFKA_BROKERS').split(',') },
     consumer: { groupId: variable('LEDGER_GROUP_ID') },
     subscribe: { fromBeginning: true },
-    run: { autoCommit: false, partitionsConsumedConcurrently: 3 },
+    run: { autoCommit: !commitsEachEvent, partitionsConsumedConcurrently: 3 },
   },
 });
 await application.startAllMicroservices();

@@ -2,7 +2,7 @@ import { formatCount, formatFigure, formatTarget } from './format.js';
 import type { Report, Row } from './report.js';
 
 /** Fixed, because rows are printed as they are measured. */
-const COLUMN_WIDTHS = { row: 13, work: 48, product: 18, reference: 38, ratio: 7, target: 6, result: 6 };
+const COLUMN_WIDTHS = { row: 13, work: 48, product: 18, reference: 40, ratio: 7, target: 6, result: 6 };
 
 /** The table is also Markdown, so that it can be pasted into the docs. */
 export function tableHead({ machine, sizes }: Report): string {

@@ -3,17 +3,31 @@ import { Cli, type Variables } from '../../test/support/cli.js';
 import { Fold } from '../workload/fold.js';
 import { Workload } from '../workload/workload.js';
 import type { Backlog } from './backlog.js';
+import type { Database } from './database.js';
 import type { Rig } from './rig.js';
+import type { Topic } from './topic.js';
+
+/**
+ * Kafka holds an offset commit for 5 ms (group.coordinator.append.linger.ms), and kafkajs sends a consumer's
+ * commits down one connection. So a commit for each event caps the textbook near 150 events/s, however fast its
+ * database is. It is also measured without that handicap, with Nest's default of one commit for each fetch.
+ */
+export type Commits = 'each event' | 'auto';
+export const AUTO_COMMIT = 'textbook, auto-commit';
+
+export interface Server extends AsyncDisposable {
+  readonly url: string;
+}
 
 /** A reference that serves HTTP, and prints its address once it is ready. */
-export async function startReferenceServer(
-  rig: Rig,
-  program: string,
-  variables: Variables,
-): Promise<{ url: string } & AsyncDisposable> {
+export async function startReferenceServer(rig: Rig, program: string, variables: Variables): Promise<Server> {
   const server = await rig.launchReference(program, variables);
   const [url] = await server.prints(/^http:\S+(?=\n)/m);
   return Object.assign(server, { url });
+}
+
+export function startTextbook(rig: Rig, topic: Topic, database: Database, commits: Commits): Promise<Server> {
+  return startReferenceServer(rig, 'textbook', { ...rig.variables({ topic, database }), COMMITS: commits });
 }
 
 /** A program that times its own work, and prints the rate as it ends. */
@@ -23,9 +37,9 @@ export async function rateOf(rig: Rig, program: string, variables: Variables, ta
 }
 
 /** The textbook would need many minutes for a whole backlog, so it is timed for a stretch after a warm-up. */
-export async function textbookRate(rig: Rig, { topic, shape }: Backlog): Promise<number> {
+export async function textbookRate(rig: Rig, { topic, shape }: Backlog, commits: Commits): Promise<number> {
   await using database = await rig.createDatabase();
-  await using textbook = await startReferenceServer(rig, 'textbook', rig.variables({ topic, database }));
+  await using textbook = await startTextbook(rig, topic, database, commits);
   const progress = async () => ({ atMs: performance.now(), entries: await database.countEntries() });
   await delay(rig.sizes.warmUpSeconds * 1000);
   const start = await progress();

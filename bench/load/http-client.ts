@@ -1,0 +1,57 @@
+import { type Dispatcher, Pool } from 'undici';
+import { SECRETS } from '../../test/support/instance.js';
+
+export const CONNECTIONS = 64;
+const TIMEOUT_MS = 60_000;
+/** The references are sent the key too, and ignore it. */
+const HEADERS = { authorization: `Bearer ${SECRETS.write}` };
+const JSON_HEADERS = { ...HEADERS, 'content-type': 'application/json' };
+
+/** Kept connections, one request at a time on each. Any status but those expected fails the run. */
+export class HttpClient implements AsyncDisposable {
+  private readonly pool: Pool;
+
+  constructor(url: string) {
+    this.pool = new Pool(url, {
+      connections: CONNECTIONS,
+      headersTimeout: TIMEOUT_MS,
+      bodyTimeout: TIMEOUT_MS,
+    });
+  }
+
+  get<Body>(path: string, statuses: readonly number[] = [200]): Promise<Body> {
+    return this.request({ method: 'GET', path, headers: HEADERS }, statuses);
+  }
+
+  post<Body>(path: string, body: object, status: number): Promise<Body> {
+    return this.request({ method: 'POST', path, headers: JSON_HEADERS, body: JSON.stringify(body) }, [
+      status,
+    ]);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.pool.destroy();
+  }
+
+  /** `dispatch` makes no streams, which leaves more of the processor to the server. */
+  private async request<Body>(
+    options: Dispatcher.DispatchOptions,
+    statuses: readonly number[],
+  ): Promise<Body> {
+    let status = 0;
+    const chunks: Buffer[] = [];
+    await new Promise((resolve, reject) => {
+      this.pool.dispatch(options, {
+        onRequestStart: () => undefined,
+        onResponseStart: (_, statusCode) => (status = statusCode),
+        onResponseData: (_, chunk) => chunks.push(chunk),
+        onResponseEnd: resolve,
+        onResponseError: (_, error) => reject(error),
+      });
+    });
+    const text = (chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString();
+    if (!statuses.includes(status))
+      throw new Error(`${options.method} ${options.path} gave ${status}: ${text}`);
+    return JSON.parse(text) as Body;
+  }
+}
