@@ -1,3 +1,4 @@
+import { appendFile, mkdir, writeFile } from 'node:fs/promises';
 import { Random } from '../../bench/workload/random.js';
 import { NO_FINDINGS } from './checker/findings.js';
 import { RandomRun } from './random-run.js';
@@ -18,7 +19,18 @@ let rig: Rig | undefined;
 afterAll(async () => {
   await rig?.close();
   await servers?.close();
+  await keepLogs();
 });
+
+async function keepLogs() {
+  const file = `.build/faults/seed-${seed}.log`;
+  await mkdir('.build/faults', { recursive: true });
+  await writeFile(file, '');
+  for (const [index, { stdout, stderr }] of (rig?.ledger.instances ?? []).entries()) {
+    await appendFile(file, `# instance ${index + 1}\n${stdout}${stderr}`);
+  }
+  progress(`the instances' logs are in ${file}`);
+}
 
 /** Not through `console`, which jest holds back and decorates. */
 function progress(line: string) {
@@ -33,6 +45,7 @@ const listed = (counts: object) =>
 test(
   `${events} events through ${faults} faults are all there, once and in order (seed ${seed})`,
   async () => {
+    progress(`began at ${new Date(startedAt).toISOString()}`);
     progress(`FAULTS_SEED=${seed} FAULTS_EVENTS=${events} FAULTS_COUNT=${faults} FAULTS_BROKERS=${brokers}`);
     const rounds = planRounds(settings, new Random(seed + 3));
     servers = await Servers.start(brokers);

@@ -74,7 +74,7 @@ async function deleteGroupOffsets(rig: Rig) {
 
 export const REWIND_FAULTS: Fault[] = [
   { strike: restoreWhileStopped, target: 'everything', weight: 0, early: true },
-  { strike: restoreWhileRunning, target: 'everything', weight: 0, early: true },
+  { strike: restoreWhileRunning, target: 'everything', weight: 1, early: true },
   { strike: deleteGroupOffsets, target: 'everything', weight: 0, early: true },
   { strike: resetGroupOffsets, target: 'everything', weight: 1 },
 ];
