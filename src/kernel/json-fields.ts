@@ -19,8 +19,8 @@ export function describeFaults(faults: readonly Fault[]): string {
 const UNSTORABLE = /[\0\p{Cs}]/u;
 const NOT_IN_IDS = /[\p{Cc}\p{Cs}]/u;
 const INTEGER = /^-?\d+$/;
-/** A member whose number a double may not hold exactly, or may turn into an integer. */
-const DELICATE_NUMBER = /"\s*:\s*-?(?:\d{16}|\d+[.eE])/;
+/** A member's number such as 10.0 or 1e3, which JSON.parse would pass off as an integer. */
+const FRACTION_OR_EXPONENT = /"\s*:\s*-?\d+[.eE]/;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function isIdentifier(text: string): boolean {
@@ -51,14 +51,14 @@ function fitsLength(text: string, characters: number): boolean {
  */
 export class JsonFields {
   readonly faults: Fault[] = [];
-  private readonly hasDelicateNumbers: boolean;
+  private readonly mayHaveFractions: boolean;
   private sources: Map<string, string> | undefined;
 
   private constructor(
     private readonly json: string,
     readonly values: Readonly<Record<string, unknown>>,
   ) {
-    this.hasDelicateNumbers = DELICATE_NUMBER.test(json);
+    this.mayHaveFractions = FRACTION_OR_EXPONENT.test(json);
   }
 
   /** The fields of a record, or why it has none. */
@@ -95,8 +95,7 @@ export class JsonFields {
   integer(field: string, min: bigint, max: bigint, expected: string): bigint | null {
     const value = this.values[field];
     if (value == null) return null;
-    const exact =
-      typeof value === 'number' && !this.hasDelicateNumbers ? value : this.integerDigits(field, value);
+    const exact = this.isExactInteger(value) ? value : this.integerDigits(field, value);
     const integer = exact === null ? null : BigInt(exact);
     return integer !== null && integer >= min && integer <= max
       ? integer
@@ -139,9 +138,13 @@ export class JsonFields {
     return this.reject(field, 'must not contain NUL or half of a surrogate pair');
   }
 
+  private isExactInteger(value: unknown): value is number {
+    return Number.isSafeInteger(value) && !this.mayHaveFractions;
+  }
+
   private integerDigits(field: string, value: unknown): string | null {
     let text = value;
-    if (typeof value === 'number') text = this.hasDelicateNumbers ? this.source(field) : String(value);
+    if (typeof value === 'number') text = this.isExactInteger(value) ? String(value) : this.source(field);
     return typeof text === 'string' && INTEGER.test(text) ? text : null;
   }
 

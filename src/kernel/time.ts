@@ -1,6 +1,8 @@
-const RFC_3339 = /^\d{4}-\d\d-\d\d[Tt ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?(?:[Zz]|[+-]\d\d:\d\d)$/;
-const LEAP_SECOND = /:60(?=[.Zz+-])/;
+const RFC_3339 =
+  /^\d{4}-\d\d-\d\d[Tt ](?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?(?:[Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;
 const UNIX_TIME = /^\d+(?:\.\d+)?$/;
+const [ZERO, NINE] = [0x30, 0x39];
+const MS_PER_400_YEARS = 146_097 * 86_400_000;
 const FIRST_UNIX_MS = 1e11;
 const EARLIEST_MS = Date.parse('0001-01-01T00:00:00.000Z');
 const LATEST_MS = Date.parse('9999-12-31T23:59:59.999Z');
@@ -15,7 +17,7 @@ export function isStorableTime(ms: number): boolean {
 export function parseTime(value: unknown): number | undefined {
   let ms = NaN;
   if (typeof value === 'string' && RFC_3339.test(value)) {
-    if (isRealDay(value)) ms = Date.parse(value.replace(' ', 'T').replace(LEAP_SECOND, ':59'));
+    ms = msOf(value);
   } else if (typeof value === 'number' || (typeof value === 'string' && UNIX_TIME.test(value))) {
     const unix = Number(value);
     if (unix >= 0) ms = Math.round(unix < FIRST_UNIX_MS ? unix * 1000 : unix);
@@ -23,8 +25,28 @@ export function parseTime(value: unknown): number | undefined {
   return isStorableTime(ms) ? ms : undefined;
 }
 
-// Date.parse reads February 30 as a day in March.
-function isRealDay(time: string): boolean {
-  const day = Number(time.slice(8, 10));
-  return day <= 28 || new Date(time.slice(0, 10)).getUTCDate() === day;
+/** Date.parse reads February 30 as a day in March, refuses leap seconds, and takes three times as long. */
+function msOf(time: string): number {
+  const pair = (at: number): number => 10 * time.charCodeAt(at) + time.charCodeAt(at + 1) - 11 * ZERO;
+  const isUtc = time.charCodeAt(time.length - 1) > NINE;
+  const zoneAt = time.length - (isUtc ? 1 : 6);
+  const zoneMinutes = isUtc
+    ? 0
+    : (time[zoneAt] === '-' ? -1 : 1) * (60 * pair(zoneAt + 1) + pair(zoneAt + 4));
+  let ms = 0;
+  for (let at = 20; at < 23; at++) ms = 10 * ms + (at < zoneAt ? time.charCodeAt(at) - ZERO : 0);
+  const minutes = 60 * pair(11) + pair(14) - zoneMinutes;
+  return (
+    midnightOf(100 * pair(0) + pair(2), pair(5), pair(8)) +
+    1000 * (60 * minutes + Math.min(pair(17), 59)) +
+    ms
+  );
+}
+
+/** NaN for a day that does not exist. */
+function midnightOf(year: number, month: number, day: number): number {
+  // Date.UTC takes the years 0 to 99 for 1900 to 1999, and the calendar repeats every 400 years.
+  const ms = Date.UTC(year + 400, month - 1, day);
+  const exists = month >= 1 && month <= 12 && day >= 1 && (day <= 28 || ms < Date.UTC(year + 400, month, 1));
+  return exists ? ms - MS_PER_400_YEARS : NaN;
 }

@@ -34,12 +34,12 @@ export class MemoryStore implements LedgerStore {
           event,
           ownsEventId: reason !== 'duplicate_event_id',
         })),
-      save: async (accounts) => {
-        for (const { id, state, newEntries, parking } of accounts) {
-          this.accounts.set(id, state);
+      save: async (changes) => {
+        for (const { state, newEntries, newlyParked } of changes) {
+          this.accounts.set(state.accountId, state);
           this.entries.push(...newEntries);
-          this.parked = [...this.parked, ...parking.newlyParked]
-            .filter(({ event }) => event.accountId !== id || event.sequence! > state.sequence)
+          this.parked = [...this.parked, ...newlyParked]
+            .filter(({ event }) => event.accountId !== state.accountId || event.sequence! > state.sequence)
             .sort((a, b) => a.event.sequence! - b.event.sequence!);
         }
       },

@@ -198,6 +198,22 @@ describe('for any input', () => {
     );
   });
 
+  test('a time means what Date says it does, in any zone', () => {
+    const dates = fc.date({ min: new Date('0001-01-02'), max: new Date('9999-12-30'), noInvalidDate: true });
+    fc.assert(
+      fc.property(
+        dates,
+        fc.constantFrom('Z', '+00:00', '-03:00', '+05:45'),
+        fc.constantFrom(19, 21, 22, 23),
+        (date, zone, length) => {
+          const time = date.toISOString().slice(0, length) + zone;
+          expect(parse(event({ occurredAt: `"${time}"` })).occurredAtMs).toBe(Date.parse(time));
+        },
+      ),
+      seeded,
+    );
+  });
+
   test('an array splits into the exact sources of its elements', () => {
     fc.assert(
       fc.property(fc.array(anyJson), (sources) => {

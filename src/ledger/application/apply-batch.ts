@@ -1,27 +1,20 @@
 import type { Currencies } from '../../kernel/currencies.js';
-import { describeFaults } from '../../kernel/json-fields.js';
-import type { RecordBatch, Rejection, SourceRecord } from '../../kernel/records.js';
-import type { AccountEvent } from '../domain/account-event.js';
-import { Account, type AccountState } from '../domain/account.js';
-import { type InvalidEvent, isInvalid, parseEvent } from '../domain/parse-event.js';
+import { Pace } from '../../kernel/pace.js';
+import type { RecordBatch, Rejection, Span } from '../../kernel/records.js';
+import { Account, type AccountChange, type AccountState } from '../domain/account.js';
+import { decode, type Decoded } from './decode.js';
 import type { LedgerStore, LedgerTransaction } from './ledger-store.js';
-import { recall } from './recall.js';
+import { type Dossier, recall } from './recall.js';
 
 export const ENDINGS = ['posted', 'declined', 'parked', 'duplicate', 'quarantined'] as const;
 export type Ending = (typeof ENDINGS)[number];
 
 export interface BatchReport {
   readonly endings: Record<Ending, number>;
-  /** Valid records with no key, or a key other than their account. */
   readonly miskeyed: number;
   /** False if some records must wait for a drain. The positions have not moved: offer the batch again. */
   readonly complete: boolean;
   readonly leftDraining: boolean;
-}
-
-interface Decoded {
-  readonly source: SourceRecord;
-  readonly event: AccountEvent | InvalidEvent;
 }
 
 /** The one write path: decode, lock and load, decide, save. */
@@ -32,33 +25,24 @@ export class ApplyBatch {
   ) {}
 
   async apply(batch: RecordBatch): Promise<BatchReport> {
-    const decoded = batch.records.map((source) => ({
-      source,
-      event: parseEvent(source.value, this.currencies),
-    }));
+    const all = await decode(batch.records, this.currencies);
 
     return this.store.transaction(async (transaction) => {
       await transaction.movePositions(batch.spans);
       const replayed = await transaction.findQuarantined(batch);
-      const fresh = replayed.size === 0 ? decoded : decoded.filter(({ source }) => !replayed.has(source));
+      const fresh =
+        replayed.size === 0
+          ? all
+          : await decode(
+              batch.records.filter((record) => !replayed.has(record)),
+              this.currencies,
+            );
 
-      const events = fresh
-        .map(({ event }) => event)
-        .filter((event): event is AccountEvent => !isInvalid(event));
-      const accountIds = [...new Set(events.map(({ accountId }) => accountId))];
-      const accounts = await load(transaction, await transaction.lockAccounts(accountIds), events);
-
-      const { rejections, ...report } = decide(accounts, fresh);
+      const locked = await transaction.lockAccounts([...fresh.arrivals.keys()]);
+      const report = await settle(transaction, locked, fresh);
       report.endings.duplicate += replayed.size;
-
-      const leftDraining = await save(transaction, accounts);
-      await transaction.quarantine(rejections);
-      if (!report.complete) {
-        await transaction.movePositions(
-          batch.spans.map((span) => ({ ...span, stored: span.reached, reached: span.stored })),
-        );
-      }
-      return { ...report, leftDraining };
+      if (!report.complete) await transaction.movePositions(batch.spans.map(reversed));
+      return report;
     });
   }
 
@@ -66,63 +50,65 @@ export class ApplyBatch {
   async continueDrains(): Promise<boolean> {
     return this.store.transaction(async (transaction) => {
       const draining = await transaction.lockDrainingAccounts();
-      await save(transaction, await load(transaction, draining, []));
+      const arrivals = new Map(draining.map(({ accountId }) => [accountId, []]));
+      await settle(transaction, draining, { arrivals, invalid: [], miskeyed: 0 });
       return draining.length > 0;
     });
   }
 }
 
-async function load(
+async function settle(
   transaction: LedgerTransaction,
   locked: readonly AccountState[],
-  events: readonly AccountEvent[],
-): Promise<Map<string, Account>> {
-  const accounts = new Map(locked.map((state) => [state.accountId, new Account(state.accountId, state)]));
-  for (const { accountId } of events) {
-    if (!accounts.has(accountId)) accounts.set(accountId, new Account(accountId, null));
-  }
-  await recall(transaction, accounts, events);
-  for (const account of accounts.values()) account.drain();
-  return accounts;
+  { arrivals, invalid, miskeyed }: Decoded,
+): Promise<BatchReport> {
+  const { changes, conflicts, endings, complete } = await decide(await recall(transaction, locked, arrivals));
+  const rejections = [...invalid, ...conflicts].sort((a, b) => Number(a.record.offset - b.record.offset));
+
+  await transaction.save(changes);
+  await transaction.quarantine(rejections);
+  return {
+    endings: { ...endings, quarantined: rejections.length },
+    miskeyed,
+    complete,
+    leftDraining: changes.some(({ state }) => state.draining),
+  };
 }
 
-function decide(
-  accounts: ReadonlyMap<string, Account>,
-  records: readonly Decoded[],
-): Omit<BatchReport, 'leftDraining'> & { rejections: Rejection[] } {
-  const endings = { posted: 0, declined: 0, parked: 0, duplicate: 0, quarantined: 0 };
-  const rejections: Rejection[] = [];
-  let miskeyed = 0;
-  let complete = true;
+interface Decisions {
+  readonly changes: AccountChange[];
+  readonly conflicts: Rejection[];
+  readonly endings: Record<Exclude<Ending, 'quarantined'>, number>;
+  readonly complete: boolean;
+}
 
-  for (const { source, event } of records) {
-    const subjectId = event.accountId;
-    if (isInvalid(event)) {
-      rejections.push({ record: source, reason: 'invalid', detail: describeFaults(event.faults), subjectId });
-      continue;
+async function decide(dossiers: Iterable<Dossier>): Promise<Decisions> {
+  const changes: AccountChange[] = [];
+  const conflicts: Rejection[] = [];
+  const receipts = { posted: 0, declined: 0, parked: 0, duplicate: 0, deferred: 0 };
+  const pace = new Pace();
+
+  for (const dossier of dossiers) {
+    const account = new Account(dossier);
+    for (const arrival of dossier.arrivals) {
+      if (pace.step()) await pace.pause();
+      const receipt = account.receive(arrival);
+      if (typeof receipt === 'string') receipts[receipt]++;
+      else
+        conflicts.push({
+          record: arrival.source,
+          reason: 'conflict',
+          ...receipt,
+          subjectId: dossier.accountId,
+        });
     }
-    if (!isKeyedBy(source.key, event.accountId)) miskeyed++;
-    const receipt = (accounts.get(event.accountId) as Account).receive({ event, source });
-    if (receipt === 'deferred') complete = false;
-    else if (typeof receipt === 'string') endings[receipt]++;
-    else rejections.push({ record: source, reason: 'conflict', detail: receipt.detail, subjectId });
+    const change = account.change();
+    if (change) changes.push(change);
   }
-  endings.quarantined = rejections.length;
-  return { endings, miskeyed, complete, rejections };
+  const { deferred, ...endings } = receipts;
+  return { changes, conflicts, endings, complete: deferred === 0 };
 }
 
-/** Whether a drain is left unfinished. */
-async function save(
-  transaction: LedgerTransaction,
-  accounts: ReadonlyMap<string, Account>,
-): Promise<boolean> {
-  const changed = [...accounts.values()].filter((account) => account.changed);
-  await transaction.save(changed);
-  return changed.some((account) => account.draining);
-}
-
-const utf8 = new TextDecoder();
-
-function isKeyedBy(key: Uint8Array | null, accountId: string): boolean {
-  return key !== null && utf8.decode(key) === accountId;
+function reversed(span: Span): Span {
+  return { ...span, stored: span.reached, reached: span.stored };
 }

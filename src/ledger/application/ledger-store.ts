@@ -1,6 +1,7 @@
 import type { RecordBatch, Rejection, SourceRecord, Span } from '../../kernel/records.js';
-import type { AccountEvent, Arrival } from '../domain/account-event.js';
-import type { Account, AccountState } from '../domain/account.js';
+import type { Arrival } from '../domain/account-event.js';
+import type { AccountChange, AccountState } from '../domain/account.js';
+import type { EnteredEvent } from '../domain/history.js';
 
 export interface EventIdKey {
   readonly accountId: string;
@@ -40,10 +41,5 @@ export interface LedgerTransaction {
   findParked(ranges: readonly SequenceRange[], eventIds: readonly EventIdKey[]): Promise<Arrival[]>;
   /** The entries in the ranges, and the owners of the ids. */
   findEntered(ranges: readonly SequenceRange[], eventIds: readonly EventIdKey[]): Promise<EnteredEvent[]>;
-  save(accounts: readonly Account[]): Promise<void>;
-}
-
-export interface EnteredEvent {
-  readonly event: AccountEvent;
-  readonly ownsEventId: boolean;
+  save(changes: readonly AccountChange[]): Promise<void>;
 }

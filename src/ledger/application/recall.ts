@@ -1,5 +1,8 @@
-import type { AccountEvent } from '../domain/account-event.js';
-import type { Account } from '../domain/account.js';
+import { Pace } from '../../kernel/pace.js';
+import type { AccountEvent, Arrival } from '../domain/account-event.js';
+import type { AccountState, Recalled } from '../domain/account.js';
+import type { EnteredEvent } from '../domain/history.js';
+import type { ReadArrival } from './decode.js';
 import type { EventIdKey, LedgerTransaction, SequenceRange } from './ledger-store.js';
 
 /** Parked events that one transaction applies beyond those in its batch's own reach. */
@@ -7,90 +10,89 @@ const DRAIN_BUDGET = 10_000;
 /** Most gaps are short, so an account gets only this much of the budget until a drain proves long. */
 const FIRST_DRAIN_STEP = 64;
 
-/** Loads into each account the stored events that its arrivals may meet, and those they may set free. */
+/** Everything that one account's decisions need. */
+export interface Dossier extends Recalled {
+  readonly arrivals: readonly ReadArrival[];
+  entered?: EnteredEvent[];
+  parked?: Arrival[];
+  parkedKnownThrough: number;
+}
+
+/** Finds for each account the stored events that its arrivals may meet, and those they may set free. */
 export async function recall(
   transaction: LedgerTransaction,
-  accounts: ReadonlyMap<string, Account>,
-  events: readonly AccountEvent[],
-): Promise<void> {
-  const entryRanges = new Ranges();
-  const entryIds: EventIdKey[] = [];
-  const parkedRanges = new Ranges();
-  const parkedIds: EventIdKey[] = [];
-  const accountOf = ({ accountId }: AccountEvent): Account => accounts.get(accountId) as Account;
-  const checkForReuse = ({ accountId, eventId }: AccountEvent): void => {
-    if (eventId !== null && !transaction.detectsReusedEventIds) entryIds.push({ accountId, eventId });
-  };
+  locked: readonly AccountState[],
+  arrivalsByAccount: ReadonlyMap<string, readonly ReadArrival[]>,
+): Promise<Iterable<Dossier>> {
+  const states = new Map<string, AccountState>();
+  for (const state of locked) states.set(state.accountId, state);
+  const dossiers = new Map<string, Dossier>();
+  for (const [accountId, arrivals] of arrivalsByAccount) {
+    const stored = states.get(accountId) ?? null;
+    // Unless a drain is unfinished, the next number is known not to be parked.
+    const parkedKnownThrough = (stored?.sequence ?? 0) + (stored?.draining ? 0 : 1);
+    dossiers.set(accountId, { accountId, stored, arrivals, parkedKnownThrough });
+  }
+  const dossierOf = ({ accountId }: { accountId: string }): Dossier => dossiers.get(accountId) as Dossier;
 
-  planDrains(accounts, events, parkedRanges);
-  for (const event of events) {
-    const { stored, parking } = accountOf(event);
-    const { accountId, sequence } = event;
-    if (stored === null) continue;
-    if (sequence === null) {
-      entryIds.push(event as EventIdKey);
-      if (stored.parkedEvents > 0) parkedIds.push(event as EventIdKey);
-    } else if (sequence <= stored.sequence) {
-      entryRanges.add(accountId, sequence, sequence);
-    } else {
-      checkForReuse(event);
-      if (stored.parkedEvents > 0 && sequence > parking.loadedThrough)
-        parkedRanges.add(accountId, sequence, sequence);
+  const entered = new Wanted();
+  const parked = new Wanted();
+  const checkForReuse = (event: AccountEvent): void => {
+    if (!transaction.detectsReusedEventIds) entered.eventId(event);
+  };
+  const drainShare = Math.ceil(DRAIN_BUDGET / locked.filter(({ parkedEvents }) => parkedEvents > 0).length);
+  const pace = new Pace();
+
+  for (const stored of locked) {
+    const dossier = dossierOf(stored);
+    const { accountId, arrivals } = dossier;
+    const hasParked = stored.parkedEvents > 0;
+    const next = stored.sequence + 1;
+    if (stored.draining || (hasParked && arrivals.some(({ event }) => event.sequence === next))) {
+      const step = stored.draining ? drainShare : Math.min(drainShare, FIRST_DRAIN_STEP);
+      dossier.parkedKnownThrough = next + arrivals.length + step;
+      parked.range(accountId, next, dossier.parkedKnownThrough);
+    }
+    for (const { event } of arrivals) {
+      if (pace.step()) await pace.pause();
+      const { sequence } = event;
+      if (sequence === null) {
+        entered.eventId(event);
+        if (hasParked) parked.eventId(event);
+      } else if (sequence < next) {
+        entered.range(accountId, sequence, sequence);
+      } else {
+        checkForReuse(event);
+        if (hasParked && sequence > dossier.parkedKnownThrough) parked.range(accountId, sequence, sequence);
+      }
     }
   }
 
-  for (const arrival of await transaction.findParked(parkedRanges.all, parkedIds)) {
-    accountOf(arrival.event).parking.recall(arrival);
+  for (const arrival of await transaction.findParked(parked.ranges, parked.eventIds)) {
+    (dossierOf(arrival.event).parked ??= []).push(arrival);
     checkForReuse(arrival.event);
   }
-  for (const { event, ownsEventId } of await transaction.findEntered(entryRanges.all, entryIds)) {
-    accountOf(event).history.add(event, ownsEventId);
+  for (const found of await transaction.findEntered(entered.ranges, entered.eventIds)) {
+    (dossierOf(found.event).entered ??= []).push(found);
   }
+  return dossiers.values();
 }
 
-/** Shares the budget among the accounts whose gap has closed, or closes in this batch. */
-function planDrains(
-  accounts: ReadonlyMap<string, Account>,
-  events: readonly AccountEvent[],
-  ranges: Ranges,
-): void {
-  const waiting = new Map<string, { account: Account; next: number; arrivals: number; moves: boolean }>();
-  for (const account of accounts.values()) {
-    const { stored } = account;
-    if (stored && stored.parkedEvents > 0) {
-      waiting.set(account.id, { account, next: stored.sequence + 1, arrivals: 0, moves: stored.draining });
-    }
-  }
-  if (waiting.size === 0) return;
+class Wanted {
+  readonly ranges: { -readonly [Key in keyof SequenceRange]: SequenceRange[Key] }[] = [];
+  readonly eventIds: EventIdKey[] = [];
 
-  for (const { accountId, sequence } of events) {
-    const plan = waiting.get(accountId);
-    if (!plan) continue;
-    plan.arrivals++;
-    plan.moves ||= sequence === plan.next;
-  }
-  const moving = [...waiting.values()].filter(({ moves }) => moves);
-  const share = Math.ceil(DRAIN_BUDGET / moving.length);
-  for (const { account, next, arrivals } of moving) {
-    const last = next + arrivals + (account.stored?.draining ? share : Math.min(share, FIRST_DRAIN_STEP));
-    account.parking.loadedThrough = last;
-    ranges.add(account.id, next, last);
-  }
-}
-
-/** Joins an account's consecutive numbers, so that a replay costs one index scan per account. */
-class Ranges {
-  readonly all: SequenceRange[] = [];
-  private readonly latest = new Map<string, { accountId: string; first: number; last: number }>();
-
-  add(accountId: string, first: number, last: number): void {
-    const latest = this.latest.get(accountId);
-    if (latest && first >= latest.first && first <= latest.last + 1) {
+  /** Joins consecutive numbers, so that a replay costs one index scan per account. */
+  range(accountId: string, first: number, last: number): void {
+    const latest = this.ranges.at(-1);
+    if (latest?.accountId === accountId && first >= latest.first && first <= latest.last + 1) {
       latest.last = Math.max(latest.last, last);
     } else {
-      const range = { accountId, first, last };
-      this.latest.set(accountId, range);
-      this.all.push(range);
+      this.ranges.push({ accountId, first, last });
     }
+  }
+
+  eventId(event: AccountEvent): void {
+    if (event.eventId !== null) this.eventIds.push(event as EventIdKey);
   }
 }

@@ -1,7 +1,7 @@
 import { type AccountEvent, type Arrival, firstDifference } from './account-event.js';
 import { type Entry, outcomeOf, type Place, placeAfter, START } from './entry.js';
 import { type Funds, NO_FUNDS, post } from './funds.js';
-import { History } from './history.js';
+import { type EnteredEvent, History } from './history.js';
 import { Parking } from './parking.js';
 
 export interface AccountState extends Funds, Place {
@@ -18,52 +18,41 @@ export interface Conflict {
 /** `deferred`: not decided, since its place is after a drain that is unfinished. Offer it again. */
 export type Receipt = 'posted' | 'declined' | 'parked' | 'duplicate' | 'deferred' | Conflict;
 
-/**
- * Gives each event of one account its place, exactly once. It decides in memory, so whoever loads it
- * first fills `history` and `parking` with the stored events that the arrivals may meet.
- */
+/** An account as it is stored, with those of its stored events that the coming arrivals may meet. */
+export interface Recalled {
+  readonly accountId: string;
+  /** Null for an account that has had no valid event. */
+  readonly stored: AccountState | null;
+  readonly entered?: readonly EnteredEvent[];
+  readonly parked?: readonly Arrival[];
+  /** Up to this number, `parked` lacks nothing. */
+  readonly parkedKnownThrough: number;
+}
+
+export interface AccountChange {
+  readonly stored: AccountState | null;
+  readonly state: AccountState;
+  readonly newEntries: readonly Entry[];
+  readonly newlyParked: readonly Arrival[];
+}
+
+/** Gives each event of one account its place, exactly once. It decides in memory, from what was recalled. */
 export class Account {
-  readonly history = new History();
-  readonly parking: Parking;
-  readonly newEntries: Entry[] = [];
+  private readonly history = new History();
+  private readonly parking: Parking;
+  private readonly newEntries: Entry[] = [];
   private funds: Funds;
   private place: Place;
   private deferring = false;
 
-  /** `stored` is null for an account that has had no valid event. */
-  constructor(
-    readonly id: string,
-    readonly stored: AccountState | null,
-  ) {
+  constructor(private readonly recalled: Recalled) {
+    const { stored, entered = [], parked = [], parkedKnownThrough } = recalled;
     this.funds = stored ?? NO_FUNDS;
     this.place = stored ?? START;
-    // Unless a drain is unfinished, the next number is known not to be parked.
-    this.parking = new Parking(stored?.parkedEvents ?? 0, this.place.sequence + (stored?.draining ? 0 : 1));
-  }
-
-  get state(): AccountState {
-    return {
-      accountId: this.id,
-      currency: this.funds.currency,
-      balanceMinor: this.funds.balanceMinor,
-      sequence: this.place.sequence,
-      ordinal: this.place.ordinal,
-      parkedEvents: this.parking.size,
-      draining: this.draining,
-    };
-  }
-
-  get draining(): boolean {
-    return this.parking.mayHideEventAt(this.place.sequence + 1);
-  }
-
-  get changed(): boolean {
-    const { stored } = this;
-    return (
-      this.newEntries.length > 0 ||
-      this.parking.size !== stored?.parkedEvents ||
-      this.draining !== stored.draining
-    );
+    this.parking = new Parking(stored?.parkedEvents ?? 0, parkedKnownThrough);
+    for (const entry of entered) this.history.add(entry);
+    for (const arrival of parked) this.parking.recall(arrival);
+    this.drain();
   }
 
   receive(arrival: Arrival): Receipt {
@@ -87,8 +76,32 @@ export class Account {
     return outcomeOf(entry);
   }
 
+  /** What must be saved, if anything. */
+  change(): AccountChange | null {
+    const { accountId, stored } = this.recalled;
+    const { newEntries, draining, parking } = this;
+    if (newEntries.length === 0 && parking.size === stored?.parkedEvents && draining === stored.draining)
+      return null;
+    const { currency, balanceMinor } = this.funds;
+    const { sequence, ordinal } = this.place;
+    const state = {
+      accountId,
+      currency,
+      balanceMinor,
+      sequence,
+      ordinal,
+      parkedEvents: parking.size,
+      draining,
+    };
+    return { stored, state, newEntries, newlyParked: parking.newlyParked };
+  }
+
+  private get draining(): boolean {
+    return this.parking.mayHideEventAt(this.place.sequence + 1);
+  }
+
   /** Applies the parked events that have become next, as far as they are loaded. */
-  drain(): void {
+  private drain(): void {
     for (let next; (next = this.parking.take(this.place.sequence + 1));) this.enter(next);
   }
 
@@ -99,7 +112,9 @@ export class Account {
     if (sequence > this.place.sequence) return this.parking.at(sequence);
     const entered = this.history.at(sequence);
     if (!entered)
-      throw new Error(`Account ${this.id} is at ${this.place.sequence} but has no entry ${sequence}`);
+      throw new Error(
+        `Account ${this.recalled.accountId} is at ${this.place.sequence} but has no entry ${sequence}`,
+      );
     return entered;
   }
 
@@ -109,7 +124,7 @@ export class Account {
     const reason = typeof result === 'string' ? result : null;
     if (typeof result !== 'string') this.funds = result;
 
-    this.history.add(event, !reusesEventId);
+    this.history.add({ event, ownsEventId: !reusesEventId });
 
     const { sequence, ordinal } = (this.place = placeAfter(this.place, event));
     const entry = { event, source, sequence, ordinal, reason, balanceAfterMinor: this.funds.balanceMinor };

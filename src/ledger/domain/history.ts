@@ -1,12 +1,17 @@
 import type { AccountEvent } from './account-event.js';
 
+export interface EnteredEvent {
+  readonly event: AccountEvent;
+  /** An `eventId` belongs to the first entry that had it. */
+  readonly ownsEventId: boolean;
+}
+
 /** The entries of one account that a decision may need: those recalled from storage, and those just made. */
 export class History {
   private readonly bySequence = new Map<number, AccountEvent>();
   private readonly byEventId = new Map<string, AccountEvent>();
 
-  /** An `eventId` belongs to the first entry that had it. */
-  add(event: AccountEvent, ownsEventId: boolean): void {
+  add({ event, ownsEventId }: EnteredEvent): void {
     if (event.sequence !== null) this.bySequence.set(event.sequence, event);
     if (event.eventId !== null && ownsEventId) this.byEventId.set(event.eventId, event);
   }

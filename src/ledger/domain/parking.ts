@@ -1,5 +1,7 @@
 import type { AccountEvent, Arrival } from './account-event.js';
 
+const NONE: readonly Arrival[] = [];
+
 /** The events of one account that came early. There may be millions, so only some are loaded. */
 export class Parking {
   private loaded: Map<number, Arrival> | undefined;
@@ -9,7 +11,7 @@ export class Parking {
   /** Every stored event up to the number `loadedThrough` is known here. */
   constructor(
     private notLoaded: number,
-    public loadedThrough: number,
+    private readonly loadedThrough: number,
   ) {}
 
   get size(): number {
@@ -17,8 +19,8 @@ export class Parking {
   }
 
   /** Parked since the account was loaded, and still waiting. */
-  get newlyParked(): Iterable<Arrival> {
-    return this.unsaved ?? [];
+  get newlyParked(): readonly Arrival[] {
+    return this.unsaved ? [...this.unsaved] : NONE;
   }
 
   recall(arrival: Arrival): void {

@@ -79,6 +79,7 @@ function readAmount(fields: JsonFields): bigint | null {
 function readCurrency(fields: JsonFields, currencies: Currencies): string | null {
   const { currency } = fields.values;
   if (currency == null) return fields.reject('currency', 'is required');
+  if (currencies.has(currency as string)) return currency as string;
   const code = typeof currency === 'string' ? currency.toUpperCase() : '';
   return currencies.has(code)
     ? code

@@ -1,7 +1,6 @@
 import { crc32c } from '@node-rs/crc32';
-import type { SourceRecord } from '../../kernel/records.js';
-import { isStorableTime } from '../../kernel/time.js';
 import { decompress, InflationLimitError } from './decompress.js';
+import { RecordReader, type SizedRecord } from './record-reader.js';
 
 /** Byte offsets in Kafka's record batch header (message format 2). */
 const AT = {
@@ -30,8 +29,6 @@ export class LogBatch {
   readonly firstOffset: bigint;
   readonly nextOffset: bigint;
   aborted = false;
-  /** The memory that `records` took to inflate the batch. Any one record keeps all of it in use. */
-  inflatedBytes = 0;
   private readonly attributes: number;
 
   private constructor(readonly bytes: Buffer) {
@@ -65,13 +62,13 @@ export class LogBatch {
 
   get isAbortMarker(): boolean {
     if (!(this.attributes & FLAG.control)) return false;
-    const [marker] = this.decode('', 0, this.bytes.subarray(AT.records));
+    const marker = this.reader('', 0, this.bytes.subarray(AT.records)).next().value;
     // A marker's key is a version and a type, of two bytes each.
     return marker?.key?.[2] === 0 && marker.key[3] === ABORT_MARKER;
   }
 
   /** The records that a reader of committed data may see. */
-  records(topic: string, partition: number, maxInflatedBytes: number): Iterator<SourceRecord, undefined> {
+  records(topic: string, partition: number, maxInflatedBytes: number): Iterator<SizedRecord, undefined> {
     const place = `The batch at offset ${this.firstOffset} of ${topic} partition ${partition}`;
     if (!this.isCurrentFormat)
       throw new UnreadableBatchError(`${place} has a format from before Kafka 0.11.`);
@@ -82,11 +79,12 @@ export class LogBatch {
 
     const codec = this.attributes & FLAG.codec;
     const stored = this.bytes.subarray(AT.records);
-    if (codec === 0) return this.decode(topic, partition, stored);
     try {
-      const inflated = decompress(codec, stored, maxInflatedBytes);
-      this.inflatedBytes = inflated.length;
-      return this.decode(topic, partition, inflated);
+      return this.reader(
+        topic,
+        partition,
+        codec === 0 ? stored : decompress(codec, stored, maxInflatedBytes),
+      );
     } catch (error) {
       if (!(error instanceof InflationLimitError)) throw error;
       throw new UnreadableBatchError(
@@ -99,66 +97,18 @@ export class LogBatch {
     return this.bytes[AT.magic] === 2;
   }
 
-  private *decode(topic: string, partition: number, encoded: Buffer): Generator<SourceRecord, undefined> {
+  private reader(topic: string, partition: number, bytes: Buffer): RecordReader {
     const stampedByBroker = (this.attributes & FLAG.logAppendTime) !== 0;
-    const base = this.bytes.readBigInt64BE(stampedByBroker ? AT.maxTimestamp : AT.firstTimestamp);
-    const baseMs = Number(base);
-    // After a first record stamped in nanoseconds, say, a sound time is further away than a double can count.
-    const isNear = isStorableTime(baseMs);
-    const reader = new RecordReader(encoded);
-    for (let left = this.bytes.readInt32BE(AT.count); left > 0; left--) {
-      const end = reader.varint() + reader.position;
-      reader.position++; // Attributes, which no record uses.
-      const ownMs = isNear ? baseMs + reader.varint() : Number(base + reader.bigVarint());
-      const ms = stampedByBroker ? baseMs : ownMs;
-      yield {
-        topic,
-        partition,
-        offset: this.firstOffset + BigInt(reader.varint()),
-        // A producer may write -1 for no time, or anything at all.
-        timestampMs: ms >= 0 && isStorableTime(ms) ? ms : Date.now(),
-        key: reader.bytes(),
-        value: reader.bytes(),
-      };
-      reader.position = end;
-    }
-  }
-}
-
-class RecordReader {
-  position = 0;
-  private readonly memory: ArrayBufferLike;
-  private readonly base: number;
-
-  constructor(private readonly encoded: Buffer) {
-    this.memory = encoded.buffer;
-    this.base = encoded.byteOffset;
-  }
-
-  /** Zigzag encoded, seven bits a byte. */
-  varint(): number {
-    let zigzag = 0;
-    for (let weight = 1; ; weight *= 128) {
-      const byte = this.encoded[this.position++];
-      if (byte === undefined) throw new RangeError('A record runs past the end of its batch');
-      zigzag += (byte & 0x7f) * weight;
-      if (byte < 0x80) return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
-    }
-  }
-
-  bigVarint(): bigint {
-    const start = this.position;
-    this.varint();
-    const digits = this.encoded.subarray(start, this.position);
-    const zigzag = digits.reduceRight((higher, byte) => (higher << 7n) | BigInt(byte & 0x7f), 0n);
-    return (zigzag >> 1n) ^ -(zigzag & 1n);
-  }
-
-  bytes(): Uint8Array | null {
-    const length = this.varint();
-    if (length < 0) return null;
-    this.position += length;
-    if (this.position > this.encoded.length) throw new RangeError('A record runs past the end of its batch');
-    return new Uint8Array(this.memory, this.base + this.position - length, length);
+    const baseMs = this.bytes.readBigInt64BE(stampedByBroker ? AT.maxTimestamp : AT.firstTimestamp);
+    const count = this.bytes.readInt32BE(AT.count);
+    return new RecordReader({
+      topic,
+      partition,
+      firstOffset: this.firstOffset,
+      baseMs,
+      stampedByBroker,
+      count,
+      bytes,
+    });
   }
 }

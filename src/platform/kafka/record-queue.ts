@@ -1,5 +1,6 @@
 import type { GroupPartition, SourceRecord } from '../../kernel/records.js';
 import type { LogBatch } from './log-batch.js';
+import type { SizedRecord } from './record-reader.js';
 
 export interface Quota {
   readonly records: number;
@@ -12,7 +13,7 @@ export class RecordQueue {
   /** Where the next fetch must begin. */
   endOffset: bigint;
   private batches: LogBatch[] = [];
-  private reading: Iterator<SourceRecord, undefined> | undefined;
+  private reading: Iterator<SizedRecord, undefined> | undefined;
 
   constructor(
     private readonly of: GroupPartition,
@@ -38,7 +39,6 @@ export class RecordQueue {
   take(quota: Quota): { records: SourceRecord[]; lastRead: LogBatch } {
     const records: SourceRecord[] = [];
     let bytes = 0;
-    let inflatedBytes = 0;
     let finished = 0;
     let lastRead: LogBatch | undefined;
 
@@ -51,13 +51,14 @@ export class RecordQueue {
         throw error;
       }
       lastRead = batch;
-      let record: SourceRecord | undefined;
+      let record: SizedRecord | undefined;
       while (records.length < quota.records && bytes < quota.bytes && (record = this.reading.next().value)) {
         // A fetch brings the whole batch around the offset that it asked for.
-        if (record.offset < this.nextOffset) continue;
+        const { offset } = record;
+        if (offset < this.nextOffset) continue;
         records.push(record);
-        bytes += (record.key?.length ?? 0) + (record.value?.length ?? 0);
-        this.nextOffset = record.offset + 1n;
+        bytes += record.size;
+        this.nextOffset = offset + 1n;
       }
       const full = records.length >= quota.records || bytes >= quota.bytes;
       if (full && this.nextOffset < batch.nextOffset) break;
@@ -65,9 +66,7 @@ export class RecordQueue {
       this.nextOffset = batch.nextOffset;
       this.bytes -= batch.bytes.length;
       finished++;
-      // Small records may come with huge headers, which stay in memory for as long as the records do.
-      inflatedBytes += batch.inflatedBytes;
-      if (full || inflatedBytes >= quota.bytes) break;
+      if (full) break;
     }
     this.batches = this.batches.slice(finished);
     return { records, lastRead: lastRead as LogBatch };

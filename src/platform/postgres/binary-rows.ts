@@ -1,5 +1,6 @@
 const COPY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 const POSTGRES_EPOCH_MS = Date.UTC(2000, 0, 1);
+const MICROSECONDS_PER_MS = 1000;
 const NULL_LENGTH = -1;
 
 /** Writes values in PostgreSQL's binary format: each is its length, then its bytes. */
@@ -21,6 +22,11 @@ export class BinaryRows {
 
   endCopy(): void {
     this.startRow(-1);
+  }
+
+  startArray(length: number, elementType: number): void {
+    const [dimensions, flags, firstIndex] = [1, 0, 1];
+    for (const word of [dimensions, flags, elementType, length, firstIndex]) this.word(word);
   }
 
   /** What was written since the last call. */
@@ -46,15 +52,18 @@ export class BinaryRows {
     this.view.setBigInt64(start, value);
   }
 
-  /** A safe integer, into a bigint column. */
-  count(value: number): void {
+  /** A safe integer times `scale`, into a bigint column. In two halves, since BigInt arithmetic is slow. */
+  count(value: number, scale = 1): void {
+    const high = Math.floor(value / 2 ** 32);
+    const low = (value - high * 2 ** 32) * scale;
     const start = this.field(8);
-    this.view.setInt32(start, Math.floor(value / 2 ** 32));
-    this.view.setUint32(start + 4, value >>> 0);
+    this.view.setInt32(start, high * scale + Math.floor(low / 2 ** 32));
+    this.view.setUint32(start + 4, low >>> 0);
   }
 
   timestamp(ms: number | null): void {
-    this.bigint(ms === null ? null : BigInt(ms - POSTGRES_EPOCH_MS) * 1000n);
+    if (ms === null) this.null();
+    else this.count(ms - POSTGRES_EPOCH_MS, MICROSECONDS_PER_MS);
   }
 
   bytes(value: Uint8Array | null): void {
@@ -79,8 +88,12 @@ export class BinaryRows {
   }
 
   private null(): void {
+    this.word(NULL_LENGTH);
+  }
+
+  private word(value: number): void {
     this.reserve(4);
-    this.view.setInt32(this.length, NULL_LENGTH);
+    this.view.setInt32(this.length, value);
     this.length += 4;
   }
 
@@ -99,6 +112,22 @@ export class BinaryRows {
     this.buffer = larger;
     this.view = viewOf(larger);
   }
+}
+
+/** PostgreSQL's ids for boolean, bigint and text. */
+const ELEMENT_TYPES = { boolean: 16, bigint: 20, count: 20, text: 25 };
+
+/** A query's array parameter. pg would quote and escape each element, and the server parse it again. */
+export function arrayOf<Kind extends keyof typeof ELEMENT_TYPES, Item>(
+  kind: Kind,
+  items: readonly Item[],
+  valueOf: (item: Item) => Parameters<BinaryRows[Kind]>[0],
+): Buffer {
+  const out = new BinaryRows();
+  const write = out[kind].bind(out) as (value: unknown) => void;
+  out.startArray(items.length, ELEMENT_TYPES[kind]);
+  for (const item of items) write(valueOf(item));
+  return out.take();
 }
 
 function viewOf(buffer: Buffer): DataView {

@@ -19,21 +19,23 @@ export interface CopyTarget<Row> {
 export async function copyRows<Row>(
   runner: QueryRunner,
   target: CopyTarget<Row>,
-  rows: readonly Row[],
+  groups: readonly (readonly Row[])[],
 ): Promise<void> {
-  if (rows.length === 0) return;
+  if (groups.every((rows) => rows.length === 0)) return;
   const client = (await runner.connect()) as PoolClient;
   const sql = `COPY ${target.table} (${target.columns.join(', ')}) FROM STDIN (FORMAT binary)`;
-  await pipeline(Readable.from(encode(target, rows), { highWaterMark: 1 }), client.query(copyFrom(sql)));
+  await pipeline(Readable.from(encode(target, groups), { highWaterMark: 1 }), client.query(copyFrom(sql)));
 }
 
-function* encode<Row>(target: CopyTarget<Row>, rows: readonly Row[]): Generator<Buffer> {
+function* encode<Row>(target: CopyTarget<Row>, groups: readonly (readonly Row[])[]): Generator<Buffer> {
   const out = new BinaryRows();
   out.startCopy();
-  for (const row of rows) {
-    out.startRow(target.columns.length);
-    target.write(out, row);
-    if (out.length >= CHUNK_BYTES) yield out.take();
+  for (const rows of groups) {
+    for (const row of rows) {
+      out.startRow(target.columns.length);
+      target.write(out, row);
+      if (out.length >= CHUNK_BYTES) yield out.take();
+    }
   }
   out.endCopy();
   yield out.take();

@@ -74,7 +74,7 @@ const rejections: CopyTarget<Rejection> = {
 };
 
 export function quarantine(runner: QueryRunner, rejected: readonly Rejection[]): Promise<void> {
-  return copyRows(runner, rejections, rejected);
+  return copyRows(runner, rejections, [rejected]);
 }
 
 /** What the quarantine holds from one topic. */

@@ -1,4 +1,5 @@
 import type { EntityManager } from 'typeorm';
+import { arrayOf } from '../../../platform/postgres/binary-rows.js';
 import type { EventIdKey, SequenceRange } from '../../application/ledger-store.js';
 import { type EntryRow, OWNS_EVENT_ID, type ParkedRow } from './rows.js';
 
@@ -30,11 +31,11 @@ function finder<Row>(table: string, isNumbered: string, mayOwnEventId: string): 
   return async (manager, ranges, eventIds) => {
     if (ranges.length === 0 && eventIds.length === 0) return [];
     return manager.query<Row[]>(sql, [
-      ranges.map(({ accountId }) => accountId),
-      ranges.map(({ first }) => first),
-      ranges.map(({ last }) => last),
-      eventIds.map(({ accountId }) => accountId),
-      eventIds.map(({ eventId }) => eventId),
+      arrayOf('text', ranges, ({ accountId }) => accountId),
+      arrayOf('count', ranges, ({ first }) => first),
+      arrayOf('count', ranges, ({ last }) => last),
+      arrayOf('text', eventIds, ({ accountId }) => accountId),
+      arrayOf('text', eventIds, ({ eventId }) => eventId),
     ]);
   };
 }

@@ -1,31 +1,36 @@
 import type { QueryRunner } from 'typeorm';
+import { arrayOf } from '../../../platform/postgres/binary-rows.js';
 import { copyRows, type CopyTarget } from '../../../platform/postgres/copy.js';
-import type { Account, AccountState } from '../../domain/account.js';
+import type { AccountChange, AccountState } from '../../domain/account.js';
 import { STATE_COLUMNS } from './account-rows.js';
 import { entryTarget, parkedTarget } from './event-rows.js';
 
-export async function saveAccounts(runner: QueryRunner, accounts: readonly Account[]): Promise<void> {
+export async function saveAccounts(runner: QueryRunner, changes: readonly AccountChange[]): Promise<void> {
   // Inserting a new account is what locks it, so that comes first, and in one order for every transaction.
-  const created = accounts.filter(({ stored }) => stored === null).sort((a, b) => (a.id < b.id ? -1 : 1));
-  await copyRows(runner, accountTarget, created);
+  const sorted = changes.toSorted((a, b) => (a.state.accountId < b.state.accountId ? -1 : 1));
+  const created = sorted.filter(({ stored }) => stored === null);
+  await copyRows(runner, accountTarget, [created]);
 
-  const updated = accounts.filter(({ stored }) => stored !== null);
-  await update(runner, updated);
+  const updated = sorted.filter(({ stored }) => stored !== null);
+  await update(
+    runner,
+    updated.map(({ state }) => state),
+  );
   await removeDrained(runner, updated);
   await copyRows(
     runner,
     parkedTarget,
-    accounts.flatMap(({ parking }) => [...parking.newlyParked]),
+    sorted.map(({ newlyParked }) => newlyParked),
   );
-  // Grouped by account, consecutive rows land on the same pages of both indexes.
+  // In order of account, consecutive rows land on the same pages of both indexes.
   await copyRows(
     runner,
     entryTarget,
-    accounts.flatMap(({ newEntries }) => newEntries),
+    sorted.map(({ newEntries }) => newEntries),
   );
 }
 
-const accountTarget: CopyTarget<Account> = {
+const accountTarget: CopyTarget<AccountChange> = {
   table: 'accounts',
   columns: [...STATE_COLUMNS.split(', '), 'gap_since'],
   write(out, { state }) {
@@ -40,10 +45,8 @@ const accountTarget: CopyTarget<Account> = {
   },
 };
 
-async function update(runner: QueryRunner, accounts: readonly Account[]): Promise<void> {
-  if (accounts.length === 0) return;
-  const states = accounts.map(({ state }) => state);
-  const column = (name: keyof AccountState): unknown[] => states.map((state) => state[name]);
+async function update(runner: QueryRunner, states: readonly AccountState[]): Promise<void> {
+  if (states.length === 0) return;
   await runner.query(
     `UPDATE accounts AS old SET
        currency = new.currency, balance_minor = new.balance_minor, sequence = new.sequence, ordinal = new.ordinal,
@@ -55,24 +58,30 @@ async function update(runner: QueryRunner, accounts: readonly Account[]): Promis
      FROM unnest($1::text[], $2::text[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::boolean[])
        AS new (${STATE_COLUMNS})
      WHERE old.account_id = new.account_id`,
-    (
-      ['accountId', 'currency', 'balanceMinor', 'sequence', 'ordinal', 'parkedEvents', 'draining'] as const
-    ).map(column),
+    [
+      arrayOf('text', states, ({ accountId }) => accountId),
+      arrayOf('text', states, ({ currency }) => currency),
+      arrayOf('bigint', states, ({ balanceMinor }) => balanceMinor),
+      arrayOf('count', states, ({ sequence }) => sequence),
+      arrayOf('count', states, ({ ordinal }) => ordinal),
+      arrayOf('count', states, ({ parkedEvents }) => parkedEvents),
+      arrayOf('boolean', states, ({ draining }) => draining),
+    ],
   );
 }
 
-async function removeDrained(runner: QueryRunner, accounts: readonly Account[]): Promise<void> {
-  const drained = accounts.filter(
-    ({ stored, newEntries }) => stored?.parkedEvents !== 0 && newEntries.length > 0,
+async function removeDrained(runner: QueryRunner, changes: readonly AccountChange[]): Promise<void> {
+  const drained = changes.filter(
+    ({ stored, state }) => stored?.parkedEvents !== 0 && stored?.sequence !== state.sequence,
   );
   if (drained.length === 0) return;
   await runner.query(
     `DELETE FROM parked_events USING unnest($1::text[], $2::bigint[], $3::bigint[]) AS drained (account, was, now)
      WHERE account_id = account AND sequence > was AND sequence <= now`,
     [
-      drained.map(({ id }) => id),
-      drained.map(({ stored }) => stored?.sequence),
-      drained.map(({ state }) => state.sequence),
+      arrayOf('text', drained, ({ state }) => state.accountId),
+      arrayOf('count', drained, ({ stored }) => stored?.sequence ?? 0),
+      arrayOf('count', drained, ({ state }) => state.sequence),
     ],
   );
 }

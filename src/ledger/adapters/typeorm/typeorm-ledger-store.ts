@@ -1,5 +1,6 @@
 import type { QueryRunner } from 'typeorm';
 import { movePositions } from '../../../platform/kafka/positions.js';
+import { arrayOf } from '../../../platform/postgres/binary-rows.js';
 import { type Database, serverErrorOf } from '../../../platform/postgres/database.js';
 import { findQuarantined, quarantine } from '../../../platform/quarantine/quarantine.js';
 import type { LedgerStore, LedgerTransaction } from '../../application/ledger-store.js';
@@ -52,7 +53,10 @@ export class TypeOrmLedgerStore implements LedgerStore {
       quarantine: (rejections) => quarantine(runner, rejections),
       // One order for every transaction, so that none can deadlock with another.
       lockAccounts: (accountIds) =>
-        lock('WHERE account_id = ANY($1) ORDER BY account_id FOR UPDATE', accountIds),
+        lock(
+          'WHERE account_id = ANY($1::text[]) ORDER BY account_id FOR UPDATE',
+          arrayOf('text', accountIds, (id) => id),
+        ),
       lockDrainingAccounts: () =>
         lock('WHERE draining LIMIT $1 FOR UPDATE SKIP LOCKED', DRAINS_PER_TRANSACTION),
       findParked: async (ranges, eventIds) =>
@@ -62,10 +66,10 @@ export class TypeOrmLedgerStore implements LedgerStore {
           event: eventOf(row),
           ownsEventId: row.reason !== 'duplicate_event_id',
         })),
-      save: async (accounts) => {
-        await saveAccounts(runner, accounts);
+      save: async (changes) => {
+        await saveAccounts(runner, changes);
         if (optimistic) return;
-        for (const { newEntries } of accounts) {
+        for (const { newEntries } of changes) {
           for (const { reason } of newEntries) {
             this.waryEntriesLeft = reason === 'duplicate_event_id' ? WARY_ENTRIES : this.waryEntriesLeft - 1;
           }

@@ -1,0 +1,51 @@
+import type { Currencies } from '../../kernel/currencies.js';
+import { describeFaults } from '../../kernel/json-fields.js';
+import { Pace } from '../../kernel/pace.js';
+import type { Rejection, SourceRecord } from '../../kernel/records.js';
+import type { Arrival } from '../domain/account-event.js';
+import { isInvalid, parseEvent } from '../domain/parse-event.js';
+
+export interface ReadArrival extends Arrival {
+  readonly source: SourceRecord;
+}
+
+export interface Decoded {
+  /** Each account's events, in the order read. */
+  readonly arrivals: ReadonlyMap<string, readonly ReadArrival[]>;
+  readonly invalid: readonly Rejection[];
+  /** Valid records with no key, or a key other than their account. */
+  readonly miskeyed: number;
+}
+
+export async function decode(records: readonly SourceRecord[], currencies: Currencies): Promise<Decoded> {
+  const arrivals = new Map<string, ReadArrival[]>();
+  const invalid: Rejection[] = [];
+  let miskeyed = 0;
+  const pace = new Pace();
+
+  for (const source of records) {
+    if (pace.step()) await pace.pause();
+    const event = parseEvent(source.value, currencies);
+    if (isInvalid(event)) {
+      const detail = describeFaults(event.faults);
+      invalid.push({ record: source, reason: 'invalid', detail, subjectId: event.accountId });
+      continue;
+    }
+    if (!isKeyedBy(source.key, event.accountId)) miskeyed++;
+    const earlier = arrivals.get(event.accountId);
+    if (earlier) earlier.push({ event, source });
+    else arrivals.set(event.accountId, [{ event, source }]);
+  }
+  return { arrivals, invalid, miskeyed };
+}
+
+function isKeyedBy(key: Uint8Array | null, accountId: string): boolean {
+  if (key === null) return false;
+  // Comparing ASCII in place costs a fraction of converting either side.
+  for (let index = 0; index < key.length; index++) {
+    const code = accountId.charCodeAt(index);
+    if (code > 0x7f) return Buffer.from(accountId).equals(key);
+    if (code !== key[index]) return false;
+  }
+  return key.length === accountId.length;
+}
