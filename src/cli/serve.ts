@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import {
   environment,
   faultsForServing,
@@ -17,6 +18,8 @@ import { onLocalStack } from './stack.js';
 const STOP_TIMEOUT_MS = 20_000;
 
 export async function serve(): Promise<void> {
+  // V8 lets the heap grow to four times what is alive. During a drain that is all garbage, and collecting is cheap.
+  setFlagsFromString('--heap-growing-percent=120');
   const settings = loadSettings(environment(), faultsForServing);
   const logger = createLogger(settings.LOG_LEVEL);
   const lifetime = new Lifetime();

@@ -3,14 +3,24 @@
  * These functions give the exact source of the members of a text that JSON.parse has already accepted.
  */
 
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]/g;
+/** Each string and each punctuation mark. A pattern for a whole string would overflow the stack on a long one. */
+function* tokens(json: string): Generator<{ token: string; index: number }> {
+  const marks = /["{}[\],:]/g;
+  for (let mark; (mark = marks.exec(json));) {
+    const { index } = mark;
+    let end = index;
+    if (mark[0] === '"') for (end++; json[end] !== '"';) end += json[end] === '\\' ? 2 : 1;
+    marks.lastIndex = end + 1;
+    yield { token: json.slice(index, end + 1), index };
+  }
+}
 
 /** The source of each element of an array, or of each key and value of an object in turn. */
 export function childSources(json: string): string[] {
   const children: string[] = [];
   let depth = 0;
   let start = 0;
-  for (const { 0: token, index } of json.matchAll(TOKEN)) {
+  for (const { token, index } of tokens(json)) {
     if (token === '{' || token === '[') {
       if (++depth === 1) start = index + 1;
     } else if (token === '}' || token === ']' ? depth-- === 1 : depth === 1 && token.length === 1) {
@@ -37,7 +47,7 @@ export function survey(json: string): { depth: number; strings: string[] } {
   const strings: string[] = [];
   let depth = 0;
   let deepest = 0;
-  for (const [token] of json.matchAll(TOKEN)) {
+  for (const { token } of tokens(json)) {
     if (token === '{' || token === '[') deepest = Math.max(deepest, ++depth);
     else if (token === '}' || token === ']') depth--;
     else if (token.length > 1) strings.push(JSON.parse(token) as string);

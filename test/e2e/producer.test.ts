@@ -105,6 +105,7 @@ describe('OrderedProducer', () => {
 
     const first = producer.send(topic, 'a', value);
     await expect(producer.send(topic, 'a', value)).rejects.toMatchObject({ reason: 'overloaded' });
+    await expect(producer.send(topic, 'a', Buffer.alloc(0))).rejects.toMatchObject({ reason: 'overloaded' });
     await first;
     expect((await producer.send(topic, 'a', value)).offset).toBe(1n);
   });

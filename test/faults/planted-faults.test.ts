@@ -52,7 +52,10 @@ describe('the checker catches a service', () => {
 
   test('that commits its offset before the database', async () => {
     const member = await start([
-      { anchor: 'this.events.taken();', replacement: 'this.events.taken(); this.events.saved(span);' },
+      {
+        anchor: 'this.events.taken();',
+        replacement: 'this.events.taken(); for (const span of spans.values()) this.events.saved(span);',
+      },
       // The stored position would save it, so it must trust the group's offset alone.
       {
         anchor: 'export function startingPoint(',

@@ -111,6 +111,10 @@ test.each([
   expect(describeFaults(parse(record).faults)).toContain(cause);
 });
 
+test('an array with a string of millions of escapes is split', () => {
+  expect(childSources(`["${'\\n'.repeat(4e6)}", 1]`)).toHaveLength(2);
+});
+
 test('every fault is listed, with the account if it can be read', () => {
   expect(parse('{"accountId":"A","sequence":"none","type":"debit"}')).toMatchObject({
     accountId: 'A',

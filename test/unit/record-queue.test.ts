@@ -47,7 +47,7 @@ test('from any offset and under any quotas, each record comes once and in order'
       const unfetched = batches.filter(({ nextOffset }) => nextOffset > start);
       const queue = queueAt(start);
 
-      for (let turn = 0; unfetched.length > 0 || !queue.isEmpty; turn++) {
+      for (let turn = 0; unfetched.length > 0 || queue.bytes > 0; turn++) {
         queue.push(unfetched.splice(0, perFetch));
         const quota = quotas[turn % quotas.length]!;
         const from = queue.nextOffset;

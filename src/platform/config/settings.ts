@@ -65,6 +65,7 @@ const ReadableFile = (): PropertyDecorator =>
 /** Each property is the environment variable of its name, with its default. */
 export class Settings {
   NODE_ENV?: string;
+  @Matches(/^([\w.-]+|[\da-f]*:[\da-f:.]+)$/i, { message: '$property must be a host name or an IP address' })
   HOST = '127.0.0.1';
   @Integer(0, 65535) PORT = 3000;
   @IsIn(LOG_LEVELS) LOG_LEVEL = 'info';
@@ -85,7 +86,7 @@ export class Settings {
 
   @Check(
     (text: string) =>
-      !list(text).every((broker) => /^[^\s:/]+:\d{1,5}$/.test(broker)) &&
+      !list(text).every((broker) => /^[\w.-]+:\d+$/.test(broker) && URL.canParse(`tcp://${broker}`)) &&
       'must be host:port, comma-separated',
   )
   KAFKA_BROKERS?: string;

@@ -43,10 +43,7 @@ export class ApiKeyGuard implements CanActivate {
       (Reflect.getMetadata(NEEDED_ROLE, context.getHandler()) as KeyRole | 'none' | undefined) ?? 'admin';
     if (role === 'none') return true;
 
-    const { authorization = '' } = context.getArgByIndex<FastifyRequest>(0).headers;
-    const key = this.keys.get(hash('sha256', /^bearer +(\S+)$/i.exec(authorization)?.[1] ?? ''));
-    if (!key)
-      throw new Problem(401, 'unauthorized', 'Send a known API key as "Authorization: Bearer SECRET".');
+    const key = this.identify(context.getArgByIndex<FastifyRequest>(0));
     if (!GRANTS[key.role].includes(role)) {
       throw new Problem(
         403,
@@ -55,5 +52,13 @@ export class ApiKeyGuard implements CanActivate {
       );
     }
     return true;
+  }
+
+  identify(request: FastifyRequest): ApiKey {
+    const { authorization = '' } = request.headers;
+    const key = this.keys.get(hash('sha256', /^bearer +(\S+)$/i.exec(authorization)?.[1] ?? ''));
+    if (!key)
+      throw new Problem(401, 'unauthorized', 'Send a known API key as "Authorization: Bearer SECRET".');
+    return key;
   }
 }

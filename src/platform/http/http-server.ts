@@ -33,14 +33,15 @@ export async function createHttpApplication(
   // Bodies stay bytes: a JSON parser would round their numbers.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
-  shedLoad(server);
+  const guard = new ApiKeyGuard(keys);
+  shedLoad(server, MAX_BODY_BYTES, (request) => guard.identify(request));
 
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
     logger: nestLogger(logger),
     bodyParser: false,
     abortOnError: false,
   });
-  app.useGlobalFilters(problems).useGlobalGuards(new ApiKeyGuard(keys)).useGlobalPipes(new ParametersPipe());
+  app.useGlobalFilters(problems).useGlobalGuards(guard).useGlobalPipes(new ParametersPipe());
 
   const about = new DocumentBuilder()
     .setTitle('convoy-ledger')

@@ -1,26 +1,46 @@
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { UnavailableError } from '../../kernel/unavailable-error.js';
 
 const MAX_OPEN_REQUESTS = 10_000;
 const MAX_OPEN_BODY_BYTES = 64 * 2 ** 20;
 
-/** Refuses requests at once past a limit, so that memory stays flat while a server behind this one is down. */
-export function shedLoad(server: FastifyInstance): void {
+/**
+ * Refuses requests past a limit before their bodies are read, so that memory stays flat under a flood or while
+ * a server behind this one is down. `admitSender` throws for a caller who may not use up the room for bodies.
+ */
+export function shedLoad(
+  server: FastifyInstance,
+  maxBodyBytes: number,
+  admitSender: (request: FastifyRequest) => unknown,
+): void {
   let openRequests = 0;
   let openBodyBytes = 0;
 
-  server.addHook('preHandler', (request, reply, done) => {
-    const bytes = request.body instanceof Buffer ? request.body.length : 0;
-    if (openRequests >= MAX_OPEN_REQUESTS || openBodyBytes + bytes > MAX_OPEN_BODY_BYTES) {
-      return done(new UnavailableError('overloaded', 'Too many requests are under way.'));
-    }
-    if (reply.raw.closed) return done();
+  server.addHook('preParsing', (request, reply, body, done) => {
+    const isChunked = request.headers['transfer-encoding'] !== undefined;
+    let bytes = Math.min(Number(request.headers['content-length'] ?? 0), maxBodyBytes);
+    if (isChunked || bytes > 0) admitSender(request);
+    if (openRequests >= MAX_OPEN_REQUESTS || openBodyBytes + bytes > MAX_OPEN_BODY_BYTES) throw overloaded();
+    if (reply.raw.closed) return;
+
     openRequests++;
     openBodyBytes += bytes;
+    const count = ({ length }: Buffer): void => {
+      bytes += length;
+      openBodyBytes += length;
+      if (openBodyBytes > MAX_OPEN_BODY_BYTES) body.emit('error', overloaded());
+    };
     reply.raw.once('close', () => {
+      body.off('data', count);
       openRequests--;
       openBodyBytes -= bytes;
     });
+    // A body of undeclared length is counted as it comes.
+    if (isChunked) body.on('data', count).on('error', () => body.off('data', count));
     done();
   });
+}
+
+function overloaded(): UnavailableError {
+  return new UnavailableError('overloaded', 'Too many requests are under way.');
 }

@@ -4,7 +4,7 @@ import { lastValueFrom, type Observable, throwError } from 'rxjs';
 import type { Settings } from '../config/settings.js';
 import { BatchConsumer } from './batch-consumer.js';
 import type { MemberContext } from './group-member.js';
-import type { BatchHandler, Subscription } from './subscription.js';
+import type { BatchHandler, BatchResult, Subscription } from './subscription.js';
 
 const BATCH_TRANSPORT = Symbol('batch transport');
 
@@ -50,7 +50,7 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
   listen(listening: () => void): void {
     this.consumers = [...this.messageHandlers.values()].map((method) => {
       const handler: BatchHandler = async (batch) =>
-        (await lastValueFrom(this.transformToObservable(await method(batch)))) as boolean;
+        (await lastValueFrom(this.transformToObservable(await method(batch)))) as BatchResult;
       return new BatchConsumer(
         (method.extras as Extras).subscriptionOf(this.settings),
         handler,

@@ -1,15 +1,25 @@
-import type { Span } from '../../kernel/records.js';
+import type { RecordBatch, SourceRecord, Span } from '../../kernel/records.js';
 import type { Lane } from './lane.js';
 import type { Quota } from './record-queue.js';
+import { sharesInTimeOrder } from './shares.js';
 import type { BatchHandler } from './subscription.js';
 
-const BATCH_QUOTA: Quota = { records: 20_000, bytes: 4 * 2 ** 20 };
+const LANE_QUOTA: Quota = { records: 20_000, bytes: 4 * 2 ** 20 };
 const MAX_CONCURRENT_BATCHES = 4;
+/** Lanes that go together make the only batch among them, so it may be larger. */
+const JOINT_RECORDS = 3 * LANE_QUOTA.records;
+const JOINT_BYTES = 6 * LANE_QUOTA.bytes;
 
-/** Gives lanes their turns at the handler: several at once, each in order, with whatever has arrived. */
+/**
+ * Gives lanes their turns at the handler: several at once, each in order, with whatever has arrived.
+ * Lanes whose keys are scattered over each other share one turn, since apart they would only fight for locks
+ * and park what the other is about to deliver.
+ */
 export class Dispatcher {
   private readonly waiting = new Set<Lane>();
-  private readonly running = new Map<Lane, Promise<void>>();
+  private readonly running = new Set<Lane>();
+  private readonly turns = new Set<Promise<void>>();
+  private readonly scattered = new WeakSet<Lane>();
   private stopped = false;
 
   constructor(
@@ -21,37 +31,83 @@ export class Dispatcher {
     return this.running.has(lane);
   }
 
-  offer(lane: Lane): void {
-    if (!this.running.has(lane)) this.waiting.add(lane);
+  offer(...lanes: Lane[]): void {
+    for (const lane of lanes) if (!this.running.has(lane)) this.waiting.add(lane);
     for (const next of this.waiting) {
-      if (this.stopped || this.running.size >= MAX_CONCURRENT_BATCHES) return;
-      this.waiting.delete(next);
-      if (next.queuedBytes === 0) continue;
-      const turn = this.run(next).then(() => {
-        this.running.delete(next);
-        this.offer(next);
-      });
-      this.running.set(next, turn);
+      if (this.stopped || this.turns.size >= MAX_CONCURRENT_BATCHES) return;
+      if (!this.scattered.has(next)) this.start([next]);
+      else if (this.scatteredAmong(this.running).length === 0) this.start(this.scatteredAmong(this.waiting));
     }
   }
 
   /** Starts nothing more, and waits for what is running. */
   async stop(): Promise<void> {
     this.stopped = true;
-    await Promise.all(this.running.values());
+    await Promise.all(this.turns);
   }
 
-  private async run(lane: Lane): Promise<void> {
+  private scatteredAmong(lanes: Set<Lane>): Lane[] {
+    return [...lanes].filter((lane) => this.scattered.has(lane));
+  }
+
+  private start(candidates: readonly Lane[]): void {
+    for (const lane of candidates) this.waiting.delete(lane);
+    const lanes = candidates.filter(({ queuedBytes }) => queuedBytes > 0);
+    if (lanes.length === 0) return;
+    for (const lane of lanes) this.running.add(lane);
+    const turn = this.run(lanes).then(() => {
+      this.turns.delete(turn);
+      for (const lane of lanes) this.running.delete(lane);
+      this.offer(...lanes);
+    });
+    this.turns.add(turn);
+  }
+
+  private async run(lanes: readonly Lane[]): Promise<void> {
+    const { batch, spans } = take(lanes);
+    this.events.taken();
+    if (spans.size === 0) return;
     try {
-      const { records, span } = lane.take(BATCH_QUOTA);
-      this.events.taken();
-      while (!(await this.handler({ records, spans: [span] }))) {
+      let result = await this.handler(batch);
+      while (!result.complete) {
         if (this.stopped) return;
+        result = await this.handler(batch);
       }
-      lane.saved(span);
-      this.events.saved(span);
+      for (const [lane, span] of spans) {
+        if (result.scattered) this.scattered.add(lane);
+        else this.scattered.delete(lane);
+        lane.saved(span);
+        this.events.saved(span);
+      }
+    } catch (error) {
+      for (const lane of spans.keys()) lane.failed(error);
+    }
+  }
+}
+
+function take(lanes: readonly Lane[]): { batch: RecordBatch; spans: Map<Lane, Span> } {
+  const quotas =
+    lanes.length === 1
+      ? [LANE_QUOTA]
+      : sharesInTimeOrder(
+          lanes.map(({ queued }) => queued),
+          JOINT_RECORDS,
+        ).map((records) => ({
+          records,
+          bytes: JOINT_BYTES / lanes.length,
+        }));
+  const spans = new Map<Lane, Span>();
+  let records: SourceRecord[] = [];
+  lanes.forEach((lane, index) => {
+    const quota = quotas[index] as Quota;
+    try {
+      if (quota.records === 0) return;
+      const taken = lane.take(quota);
+      records = records.concat(taken.records);
+      spans.set(lane, taken.span);
     } catch (error) {
       lane.failed(error);
     }
-  }
+  });
+  return { batch: { records, spans: [...spans.values()] }, spans };
 }

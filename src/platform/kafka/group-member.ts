@@ -11,7 +11,8 @@ import { OffsetCommitter } from './offset-committer.js';
 import { PositionMovedError, type Positions } from './positions.js';
 import type { BatchHandler, Subscription } from './subscription.js';
 
-const LANE_BUFFER_BYTES = 4 * 2 ** 20;
+const FETCH_BYTES = 4 * 2 ** 20;
+const LANE_BUFFER_BYTES = 2 * FETCH_BYTES;
 const TOTAL_BUFFER_BYTES = 48 * 2 ** 20;
 const AUDIT_INTERVAL_MS = 3_000;
 const REBALANCE_TIMEOUT_MS = 30_000;
@@ -63,9 +64,9 @@ export class GroupMember {
       // How soon added partitions are noticed.
       metadataMaxAge: 5_000,
       // How soon a partition that was paused is fetched again. A fetch returns at once when there is a record.
-      maxWaitTimeInMs: 100,
-      maxBytesPerPartition: LANE_BUFFER_BYTES,
-      maxBytes: 4 * LANE_BUFFER_BYTES,
+      maxWaitTimeInMs: 250,
+      maxBytesPerPartition: FETCH_BYTES,
+      maxBytes: 4 * FETCH_BYTES,
       retry: { retries: 4, restartOnFailure: () => Promise.resolve(false) },
     });
     this.committer = new OffsetCommitter(this.consumer, context.logger);

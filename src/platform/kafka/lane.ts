@@ -57,6 +57,10 @@ export class Lane {
     return this.stage.name === 'proving' || this.stage.name === 'reading';
   }
 
+  get queued(): readonly LogBatch[] {
+    return this.stage.name === 'reading' ? this.stage.queue.batches : [];
+  }
+
   get queuedBytes(): number {
     return this.stage.name === 'reading' ? this.stage.queue.bytes : 0;
   }
@@ -75,7 +79,7 @@ export class Lane {
   confirmLogStart(first: bigint): void {
     const { stage } = this;
     if (stage.name === 'proving' && stage.stored.nextOffset <= first) this.restart();
-    if (stage.name === 'reading' && stage.queue.isEmpty && stage.queue.endOffset < first) this.restart();
+    if (stage.name === 'reading' && stage.queue.bytes === 0 && stage.queue.endOffset < first) this.restart();
   }
 
   /** True if the batches were queued, so that fetching may go on after them. */

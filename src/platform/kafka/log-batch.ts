@@ -55,6 +55,14 @@ export class LogBatch {
     return `${this.firstOffset}:${this.bytes.toString('hex', AT.crc, AT.attributes)}`;
   }
 
+  get count(): number {
+    return this.isCurrentFormat ? this.bytes.readInt32BE(AT.count) : 1;
+  }
+
+  get latestMs(): number {
+    return this.isCurrentFormat ? Number(this.bytes.readBigInt64BE(AT.maxTimestamp)) : 0;
+  }
+
   /** Null unless the batch is part of a transaction. */
   get transactionalProducerId(): bigint | null {
     return this.attributes & FLAG.transactional ? this.bytes.readBigInt64BE(AT.producerId) : null;
@@ -100,7 +108,7 @@ export class LogBatch {
   private reader(topic: string, partition: number, bytes: Buffer): RecordReader {
     const stampedByBroker = (this.attributes & FLAG.logAppendTime) !== 0;
     const baseMs = this.bytes.readBigInt64BE(stampedByBroker ? AT.maxTimestamp : AT.firstTimestamp);
-    const count = this.bytes.readInt32BE(AT.count);
+    const { count } = this;
     return new RecordReader({
       topic,
       partition,

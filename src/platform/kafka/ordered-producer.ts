@@ -34,6 +34,7 @@ export class OrderedProducer {
   private readonly writer: IdempotentWriter;
   private readonly queue: Batch[] = [];
   private pendingBytes = 0;
+  private refusing = false;
   private draining: Promise<void> | undefined;
   private closing: Promise<void> | undefined;
 
@@ -90,7 +91,9 @@ export class OrderedProducer {
   private admit(bytes: number): void {
     if (this.closing) throw new NotAcknowledgedError('closed', 'the producer is closed');
     const { maxPendingBytes } = this.options;
-    if (this.pendingBytes + bytes > maxPendingBytes) {
+    // Refusals go on until all that is waiting has gone: a small record must not overtake a large one.
+    this.refusing = (this.refusing && this.pendingBytes > 0) || this.pendingBytes + bytes > maxPendingBytes;
+    if (this.refusing) {
       throw new NotAcknowledgedError('overloaded', `more than ${maxPendingBytes} bytes would be waiting`);
     }
   }

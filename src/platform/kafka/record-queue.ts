@@ -12,7 +12,7 @@ export class RecordQueue {
   bytes = 0;
   /** Where the next fetch must begin. */
   endOffset: bigint;
-  private batches: LogBatch[] = [];
+  batches: LogBatch[] = [];
   private reading: Iterator<SizedRecord, undefined> | undefined;
 
   constructor(
@@ -21,10 +21,6 @@ export class RecordQueue {
     private readonly maxInflatedBytes: number,
   ) {
     this.endOffset = nextOffset;
-  }
-
-  get isEmpty(): boolean {
-    return this.batches.length === 0;
   }
 
   push(batches: readonly LogBatch[]): void {

@@ -42,7 +42,9 @@ export class RecordReader implements Iterator<SizedRecord, undefined> {
     const end = this.position + size;
     this.position++; // Attributes, which no record uses.
     // After a first record stamped in nanoseconds, say, a sound time is further away than a double can count.
-    const ownMs = isStorableTime(this.baseMs) ? this.baseMs + this.varint() : Number(this.encoded.baseMs + this.bigVarint());
+    const ownMs = isStorableTime(this.baseMs)
+      ? this.baseMs + this.varint()
+      : Number(this.encoded.baseMs + this.bigVarint());
     const offsetDelta = this.varint();
     const keyLength = this.varint();
     const keyStart = bytes.byteOffset + this.position;

@@ -5,8 +5,12 @@ export interface Subscription {
   readonly groupId: string;
 }
 
-/**
- * Saves what a batch means, and moves its spans' positions in the same transaction.
- * Resolves false, with the positions unmoved, to be given the same batch again.
- */
-export type BatchHandler = (batch: RecordBatch) => Promise<boolean>;
+export interface BatchResult {
+  /** If false, the positions have not moved, and the handler wants the same batch again. */
+  readonly complete: boolean;
+  /** Many of the batch's records belong with records on other partitions. */
+  readonly scattered: boolean;
+}
+
+/** Saves what a batch means, and moves its spans' positions in the same transaction. */
+export type BatchHandler = (batch: RecordBatch) => Promise<BatchResult>;

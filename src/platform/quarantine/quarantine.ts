@@ -88,7 +88,7 @@ export class Quarantine {
     const rows = await this.database.query<QuarantinedRecordRow & { more: boolean }>(
       `SELECT * FROM (
          SELECT *, lead(id) OVER (ORDER BY id) IS NOT NULL AS more,
-           sum(length(value)) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes_before
+           sum(coalesce(length(key), 0) + coalesce(length(value), 0)) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes_before
          FROM quarantined_records
          WHERE source_topic = $1 AND id > $2 AND ($3::text IS NULL OR subject_id = $3)
          ORDER BY id LIMIT $4

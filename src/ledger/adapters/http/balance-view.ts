@@ -31,7 +31,9 @@ export class BalanceView {
   @ApiProperty({ type: GapView, nullable: true }) gap!: GapView | null;
 }
 
-export function gapView({ sequence, parkedEvents, gapSince }: AccountSummary): GapView | null {
+export function gapView({ sequence, parkedEvents, gapSince, draining }: AccountSummary): GapView | null {
+  // During a drain events are still parked, but no number is missing.
+  if (draining) return null;
   return gapSince && { missingSequence: sequence + 1, parkedEvents, since: gapSince.toISOString() };
 }
 

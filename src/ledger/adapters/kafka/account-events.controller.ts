@@ -3,14 +3,18 @@ import { Counter, Registry } from 'prom-client';
 import type { RecordBatch } from '../../../kernel/records.js';
 import { ChangeSignal } from '../../../platform/change-signal.js';
 import { HandlesBatches } from '../../../platform/kafka/batch-transport.js';
-import { ApplyBatch, ENDINGS } from '../../application/apply-batch.js';
+import type { BatchResult } from '../../../platform/kafka/subscription.js';
+import { ApplyBatch, type BatchReport, ENDINGS } from '../../application/apply-batch.js';
 import { ledgerSubscription } from '../../subscription.js';
 import { DrainWorker } from './drain-worker.js';
+
+const SCATTERED_SHARE = 0.2;
 
 @Controller()
 export class AccountEventsController {
   private readonly records: Counter<'ending'>;
   private readonly miskeyed: Counter;
+  private readonly endedEarlier = new WeakMap<RecordBatch, number>();
 
   constructor(
     private readonly applyBatch: ApplyBatch,
@@ -33,12 +37,24 @@ export class AccountEventsController {
   }
 
   @HandlesBatches('account events', ledgerSubscription)
-  async apply(batch: RecordBatch): Promise<boolean> {
+  async apply(batch: RecordBatch): Promise<BatchResult> {
     const report = await this.applyBatch.apply(batch);
     this.changes.notify();
     if (report.leftDraining) this.drains.wake();
-    for (const ending of ENDINGS) this.records.inc({ ending }, report.endings[ending]);
-    this.miskeyed.inc(report.miskeyed);
-    return report.complete;
+    this.count(batch, report);
+    const strays = Math.max(report.miskeyed, report.endings.parked);
+    return { complete: report.complete, scattered: strays > SCATTERED_SHARE * batch.records.length };
+  }
+
+  /** When a batch is offered again, what ended the time before comes back as duplicates that nobody sent. */
+  private count(batch: RecordBatch, { endings, miskeyed }: BatchReport): void {
+    const earlier = this.endedEarlier.get(batch);
+    if (earlier === undefined) this.miskeyed.inc(miskeyed);
+    const fresh = { ...endings, duplicate: Math.max(endings.duplicate - (earlier ?? 0), 0) };
+    for (const ending of ENDINGS) this.records.inc({ ending }, fresh[ending]);
+    this.endedEarlier.set(
+      batch,
+      ENDINGS.reduce((sum, ending) => sum + endings[ending], 0),
+    );
   }
 }

@@ -1,0 +1,56 @@
+import { type ClientRequest, request } from 'node:http';
+import { credit, range } from '../support/events.js';
+import { type Instance, SECRETS } from '../support/instance.js';
+import { TestLedger } from '../support/test-ledger.js';
+import { eventually } from '../support/wait.js';
+
+const MIB = 2 ** 20;
+
+let ledger: TestLedger;
+let instance: Instance;
+const uploads: ClientRequest[] = [];
+
+beforeAll(async () => {
+  ledger = await TestLedger.create();
+  instance = await ledger.start();
+});
+afterEach(() => uploads.splice(0).forEach((upload) => upload.destroy()));
+afterAll(() => ledger.close());
+
+/** Begins a body that never ends. */
+function upload(headers: Record<string, string | number>, bytes: number) {
+  return new Promise<number | undefined>((resolve) => {
+    const started = request(`${instance.url}/v1/events`, { method: 'POST', headers, agent: false });
+    started.on('response', ({ statusCode }) => resolve(statusCode)).on('error', () => undefined);
+    started.write(Buffer.alloc(bytes, ' '));
+    uploads.push(started);
+  });
+}
+
+test('a body from an unknown caller is refused before it is read', async () => {
+  expect(await upload({ 'content-length': 8 * MIB }, 1)).toBe(401);
+});
+
+test.each([
+  ['declared', { 'content-length': 8 * MIB }, 1],
+  ['undeclared', {}, 8 * MIB],
+])(
+  'past 64 MiB of open bodies of %s length, one is refused, and the room comes back',
+  async (_, length, bytes) => {
+    const headers = { authorization: `Bearer ${SECRETS.write}`, connection: 'keep-alive', ...length };
+
+    expect(await Promise.race(range(1, 9).map(() => upload(headers, bytes)))).toBe(503);
+
+    uploads.splice(0).forEach((started) => started.destroy());
+    const large = JSON.stringify([credit('A', 1, 1)]).padEnd(8 * MIB);
+    await eventually(async () => (await instance.post('/v1/events', large)).status === 202);
+  },
+);
+
+test('a page of the quarantine ends once keys and values pass 8 MiB', async () => {
+  for (const key of range(1, 12).map(() => Buffer.alloc(900_000))) await ledger.send([{ key, value: 'bad' }]);
+  await ledger.caughtUp();
+
+  expect((await instance.get('/v1/quarantine')).items).toHaveLength(10);
+  expect(await instance.list('/v1/quarantine')).toHaveLength(12);
+});
