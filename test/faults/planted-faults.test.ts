@@ -2,6 +2,7 @@ import { holdLock } from '../support/database-tools.js';
 import { Checker } from './checker/checker.js';
 import { type FindingKind, NO_FINDINGS } from './checker/findings.js';
 import type { Patch } from './rig/build-copy.js';
+import { partitionsOf } from './rig/fleet.js';
 import { Rig } from './rig/rig.js';
 import { Servers } from './rig/servers.js';
 
@@ -16,8 +17,8 @@ beforeAll(async () => {
 }, SERVERS_TIMEOUT_MS);
 afterAll(() => servers?.close());
 
-async function start(patches: Patch[], shape = SHAPE) {
-  rig = await Rig.create(servers!, shape, patches);
+async function start(patches: Patch[]) {
+  rig = await Rig.create(servers!, SHAPE, patches);
   return rig.fleet.start();
 }
 
@@ -68,22 +69,26 @@ describe('the checker catches a service', () => {
 
     const lock = await holdLock(rig.ledger, 'LOCK TABLE accounts IN SHARE MODE');
     await rig.publisher.publish(2_000);
-    await rig.until('the offsets are committed', async () => {
-      const committed = await rig.groupOffsets();
-      return [...rig.publisher.receipts.ends].every(([partition, end]) => committed.get(partition) === end);
+    await rig.until('an offset is committed that the database lacks', async () => {
+      const [committed, stored] = await Promise.all([rig.groupOffsets(), rig.storedOffsets()]);
+      return [...committed].some(([partition, offset]) => offset > stored.get(partition)!);
     });
     await rig.fleet.kill(member);
     await lock.release();
     await rig.fleet.start();
     await publishTheRest();
 
-    expect((await check()).lost).toBeGreaterThan(1_000);
+    expect((await check()).lost).toBeGreaterThan(0);
   });
 
   test('that takes no lock on an account', async () => {
     // With one account the racing batches cannot deadlock, which would make one of them start afresh.
     const patch = { anchor: 'ORDER BY account_id FOR UPDATE', replacement: 'ORDER BY account_id' };
-    await start([patch], { ...SHAPE, events: 500, accounts: 1 });
+    rig = await Rig.create(servers!, { ...SHAPE, events: 500, accounts: 1 }, [patch]);
+    await rig.fleet.growTo(3);
+    await rig.until('each instance has one partition', () =>
+      rig.fleet.members.every((member) => partitionsOf(member)?.length === 1),
+    );
     await dropUniqueness();
     await rig.publisher.publish(1);
     await rig.settled();
@@ -104,7 +109,12 @@ describe('the checker catches a service', () => {
   });
 
   test('that does not look for duplicates', async () => {
-    await start([{ anchor: 'this.firstClaimTo(event)', replacement: 'undefined' }]);
+    await start([
+      // Among unnumbered events: a numbered repeat would turn its account back, and could stall the partition.
+      { anchor: 'this.firstClaimTo(event)', replacement: 'event.sequence && this.firstClaimTo(event)' },
+      // Otherwise the repeat would be declined for its id, and move no money.
+      { anchor: 'const reusesEventId =', replacement: 'const reusesEventId = false &&' },
+    ]);
     await dropUniqueness();
     await publishTheRest();
 

@@ -60,6 +60,10 @@ test(
     const { acknowledged, resent } = rig.publisher.receipts;
     progress(`seed ${seed}: ${listed({ events: rig.workload.eventsMade, records: acknowledged, resent })}`);
     progress(`${run.faults} faults, and ${run.missed} that missed: ${listed(run.struck)}`);
+    const gaveUp = rig.ledger.instances.filter(({ stdout }) => stdout.includes('Gave up waiting')).length;
+    progress(
+      `${rig.ledger.instances.length} instances, of which ${gaveUp} stopped without finishing their work`,
+    );
     progress(`requests for balances: ${listed(rig.reader.requests)}`);
     progress(
       `checked: ${listed(checked)}; peak memory ${Math.round(process.resourceUsage().maxRSS / 1024)} MiB`,
