@@ -48,7 +48,8 @@ test.each([
 );
 
 test('a page of the quarantine ends once keys and values pass 8 MiB', async () => {
-  for (const key of range(1, 12).map(() => Buffer.alloc(900_000))) await ledger.send([{ key, value: 'bad' }]);
+  for (const key of range(1, 12).map(() => Buffer.alloc(900_000)))
+    await ledger.send([{ key, value: 'bad', partition: 0 }]);
   await ledger.caughtUp();
 
   expect((await instance.get('/v1/quarantine')).items).toHaveLength(10);
