@@ -66,21 +66,31 @@ export function CursorParameter(): PropertyDecorator {
 
 /** Checks the parameters of every route: ids in the path, and the query against its class. */
 export class ParametersPipe implements PipeTransform {
+  private readonly defaults = new Map<unknown, object>();
+
   transform(value: unknown, { type, metatype, data }: ArgumentMetadata): unknown {
     if (type === 'param' && !isId(value)) {
       throw Problem.invalid('invalid_request', [{ field: String(data), message: `must be ${ID_RULE}` }]);
     }
     if (type !== 'query' || !metatype) return value;
 
-    const query = plainToInstance(metatype as new () => object, { ...(value as object) });
-    // An ignored misspelling of minSequence would give a stale balance, so unknown parameters are refused.
-    const faults = validateSync(query, { whitelist: true, forbidNonWhitelisted: true }).map(
-      ({ property, constraints }) => ({
-        field: property,
-        message: constraints?.parameter ?? 'is not a parameter here',
-      }),
-    );
-    if (faults.length > 0) throw Problem.invalid('invalid_request', faults);
-    return query;
+    const Query = metatype as new () => object;
+    if (Object.keys(value as object).length > 0) return readQuery(Query, value as object);
+    // Most requests have no query, and checking that anew each time is a large part of their cost.
+    if (!this.defaults.has(Query)) this.defaults.set(Query, Object.freeze(readQuery(Query, {})));
+    return this.defaults.get(Query);
   }
+}
+
+function readQuery(Query: new () => object, given: object): object {
+  const query = plainToInstance(Query, { ...given });
+  // An ignored misspelling of minSequence would give a stale balance, so unknown parameters are refused.
+  const faults = validateSync(query, { whitelist: true, forbidNonWhitelisted: true }).map(
+    ({ property, constraints }) => ({
+      field: property,
+      message: constraints?.parameter ?? 'is not a parameter here',
+    }),
+  );
+  if (faults.length > 0) throw Problem.invalid('invalid_request', faults);
+  return query;
 }

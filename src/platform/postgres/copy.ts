@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { PoolClient } from 'pg';
 import { from as copyFrom } from 'pg-copy-streams';
 import type { QueryRunner } from 'typeorm';
@@ -27,14 +28,20 @@ export async function copyRows<Row>(
   await pipeline(Readable.from(encode(target, groups), { highWaterMark: 1 }), client.query(copyFrom(sql)));
 }
 
-function* encode<Row>(target: CopyTarget<Row>, groups: readonly (readonly Row[])[]): Generator<Buffer> {
+async function* encode<Row>(
+  target: CopyTarget<Row>,
+  groups: readonly (readonly Row[])[],
+): AsyncGenerator<Buffer> {
   const out = new BinaryRows();
   out.startCopy();
   for (const rows of groups) {
     for (const row of rows) {
       out.startRow(target.columns.length);
       target.write(out, row);
-      if (out.length >= CHUNK_BYTES) yield out.take();
+      if (out.length < CHUNK_BYTES) continue;
+      yield out.take();
+      // The socket would take megabytes at once, and requests would wait for all of their encoding.
+      await nextTurn();
     }
   }
   out.endCopy();
