@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import os from 'node:os';
+import { KAFKA_VERSION } from '../../src/platform/local-stack/kafka-programs.js';
 import type { Rig } from '../rig/rig.js';
 
 const LIBRARIES = ['@nestjs/core', 'typeorm', 'kafkajs', 'pg'];
@@ -19,7 +20,7 @@ export async function describeMachine(rig: Rig): Promise<Record<string, string>>
     date: new Date().toISOString().slice(0, 10),
     hardware: `${os.availableParallelism()} cores (${processor}), ${memoryGib} GiB, ${os.type()} ${os.arch()}`,
     product: `convoy-ledger ${versionIn('.')} (${commit()})`,
-    servers: `Kafka ${kafkaVersion()}, PostgreSQL ${await setting('server_version')}, ${settings.join(', ')}`,
+    servers: `Kafka ${KAFKA_VERSION}, PostgreSQL ${await setting('server_version')}, ${settings.join(', ')}`,
     libraries: [
       `Node ${process.versions.node}`,
       ...LIBRARIES.map((name) => `${name} ${versionIn(`node_modules/${name}`)}`),
@@ -29,12 +30,6 @@ export async function describeMachine(rig: Rig): Promise<Record<string, string>>
 
 function versionIn(directory: string): string {
   return (JSON.parse(readFileSync(`${directory}/package.json`, 'utf8')) as { version: string }).version;
-}
-
-/** A broker does not tell clients its version, so this is the one that the local stack installs. */
-function kafkaVersion(): string {
-  const installer = readFileSync('dist/platform/local-stack/kafka-programs.js', 'utf8');
-  return /KAFKA_VERSION = '([^']+)'/.exec(installer)?.[1] ?? 'of unknown version';
 }
 
 function commit(): string {

@@ -6,7 +6,7 @@ import { cacheDirectory, ignoring } from './files.js';
 import { findOrInstallProgram, pathDirectories } from './programs.js';
 import { OLDEST_JAVA, REQUIREMENTS_ADVICE as advice } from './requirements.js';
 
-const KAFKA_VERSION = '4.1.1';
+export const KAFKA_VERSION = '4.1.1';
 const LOG4J_VERSION = '2.24.3';
 // Named in full: with a prefix, Maven reports any network fault as an unknown plugin.
 const COPY_JARS = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies';
