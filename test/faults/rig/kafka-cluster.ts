@@ -20,6 +20,7 @@ export class KafkaCluster {
   readonly addresses: string[];
   readonly replication: number;
   readonly minInsyncReplicas: number;
+  private clientsMade = 0;
 
   constructor(directory: string, ports: NodePorts[], signal: AbortSignal) {
     const clusterId = newClusterId();
@@ -52,8 +53,10 @@ export class KafkaCluster {
   }
 
   client(retry: { retries: number }) {
+    // A client that does not retry tries only its first address, and that broker may be the dead one.
+    const first = this.clientsMade++ % this.addresses.length;
     return new kafkajs.Kafka({
-      brokers: this.addresses,
+      brokers: [...this.addresses.slice(first), ...this.addresses.slice(0, first)],
       logLevel: kafkajs.logLevel.NOTHING,
       connectionTimeout: 5_000,
       requestTimeout: 10_000,
