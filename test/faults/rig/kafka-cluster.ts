@@ -20,6 +20,7 @@ export class KafkaCluster {
   readonly addresses: string[];
   readonly replication: number;
   readonly minInsyncReplicas: number;
+  private clients = 0;
   private clientsMade = 0;
 
   constructor(directory: string, ports: NodePorts[], signal: AbortSignal) {

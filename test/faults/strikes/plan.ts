@@ -7,7 +7,7 @@ import { REWIND_FAULTS } from './rewind-faults.js';
 
 const ALL_FAULTS = [...INSTANCE_FAULTS, ...DATABASE_FAULTS, ...KAFKA_FAULTS, ...REWIND_FAULTS];
 const LONG_RUN_FAULTS = 100;
-const EARLY_SHARE = 0.06;
+const EARLY_SHARE = 0.03;
 /** Of three instances, one is always left to take over. */
 const PER_ROUND = { instance: 2, database: 1, kafka: 1, everything: 1 };
 
