@@ -5,7 +5,7 @@ const NONE: readonly Arrival[] = [];
 /** The events of one account that came early. There may be millions, so only some are loaded. */
 export class Parking {
   private loaded: Map<number, Arrival> | undefined;
-  private unsaved: Set<Arrival> | undefined;
+  private unsaved: Arrival[] | undefined;
   private lowestByEventId: Map<string, AccountEvent> | undefined;
 
   /** Every stored event up to the number `loadedThrough` is known here. */
@@ -20,7 +20,7 @@ export class Parking {
 
   /** Parked since the account was loaded, and still waiting. */
   get newlyParked(): readonly Arrival[] {
-    return this.unsaved ? [...this.unsaved] : NONE;
+    return this.unsaved?.filter(({ event }) => this.at(event.sequence as number)) ?? NONE;
   }
 
   recall(arrival: Arrival): void {
@@ -32,15 +32,12 @@ export class Parking {
 
   park(sequence: number, arrival: Arrival): void {
     this.add(sequence, arrival);
-    (this.unsaved ??= new Set()).add(arrival);
+    (this.unsaved ??= []).push(arrival);
   }
 
   take(sequence: number): Arrival | undefined {
     const arrival = this.loaded?.get(sequence);
-    if (arrival) {
-      this.loaded?.delete(sequence);
-      this.unsaved?.delete(arrival);
-    }
+    if (arrival) this.loaded?.delete(sequence);
     return arrival;
   }
 
@@ -50,7 +47,12 @@ export class Parking {
 
   /** The parked event that will own this id. Once one is taken, the history answers for its id. */
   withEventId(eventId: string): AccountEvent | undefined {
-    return this.lowestByEventId?.get(eventId);
+    // Only unnumbered events ask, so most accounts never pay for this index.
+    if (!this.lowestByEventId) {
+      this.lowestByEventId = new Map();
+      for (const [sequence, { event }] of this.loaded ?? []) this.index(sequence, event);
+    }
+    return this.lowestByEventId.get(eventId);
   }
 
   mayHideEventAt(sequence: number): boolean {
@@ -59,9 +61,12 @@ export class Parking {
 
   private add(sequence: number, arrival: Arrival): void {
     (this.loaded ??= new Map()).set(sequence, arrival);
-    const { event } = arrival;
+    if (this.lowestByEventId) this.index(sequence, arrival.event);
+  }
+
+  private index(sequence: number, event: AccountEvent): void {
     if (event.eventId !== null && sequence < (this.withEventId(event.eventId)?.sequence ?? Infinity)) {
-      (this.lowestByEventId ??= new Map()).set(event.eventId, event);
+      this.lowestByEventId?.set(event.eventId, event);
     }
   }
 }
