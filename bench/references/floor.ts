@@ -26,9 +26,10 @@ function encodeTransactions(shape: BacklogShape): Buffer[] {
   const transactions: Buffer[] = [];
   while (fold.entries < shape.events) {
     out.startCopy();
-    for (const event of workload.take(Math.min(ROWS_PER_TRANSACTION, shape.events - fold.entries))) {
-      writeRow(out, event, fold);
-    }
+    const events = [...workload.take(Math.min(ROWS_PER_TRANSACTION, shape.events - fold.entries))];
+    // By account, as the product writes them: neighbouring rows then share index pages.
+    events.sort((a, b) => Number(a.accountId > b.accountId) - Number(a.accountId < b.accountId));
+    for (const event of events) writeRow(out, event, fold);
     out.endCopy();
     transactions.push(out.take());
   }

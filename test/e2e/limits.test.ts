@@ -1,4 +1,5 @@
 import { type ClientRequest, request } from 'node:http';
+import { connect } from 'node:net';
 import { credit, range } from '../support/events.js';
 import { type Instance, SECRETS } from '../support/instance.js';
 import { TestLedger } from '../support/test-ledger.js';
@@ -46,6 +47,21 @@ test.each([
     await eventually(async () => (await instance.post('/v1/events', large)).status === 202);
   },
 );
+
+test('pipelined requests give their room back when their caller hangs up', async () => {
+  const head = (line: string) =>
+    `${line} HTTP/1.1\r\nhost: ledger\r\nauthorization: Bearer ${SECRETS.write}\r\n`;
+  const body = JSON.stringify(credit('pipelined', 1, 1)).padEnd(8 * MIB);
+  const socket = connect(Number(new URL(instance.url).port), '127.0.0.1').on('error', () => undefined);
+  socket.write(`${head('GET /v1/accounts/never/balance?minSequence=1&waitMs=30000')}\r\n`);
+  socket.write(`${head('POST /v1/events')}content-length: ${body.length}\r\n\r\n${body}`.repeat(8));
+  const post = async () => (await instance.post('/v1/events', credit('A', 1, 1))).status;
+  await eventually(async () => (await post()) === 503);
+
+  socket.destroy();
+
+  await eventually(async () => (await post()) === 202);
+});
 
 test('a page of the quarantine ends once keys and values pass 8 MiB', async () => {
   for (const key of range(1, 12).map(() => Buffer.alloc(900_000)))

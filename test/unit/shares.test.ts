@@ -1,11 +1,13 @@
 import { sharesInTimeOrder } from '../../src/platform/kafka/shares.js';
 
-const batches = (...times: number[]) => times.map((latestMs) => ({ count: 10, latestMs }));
+const batches = (...times: number[]) => times.map((latestMs) => ({ count: 10_000, latestMs }));
 
 test('a queue that is ahead in time gives less, and the total is kept', () => {
-  expect(sharesInTimeOrder([batches(1, 2, 3, 9), batches(2, 8), batches(7)], 45)).toEqual([30, 10, 5]);
+  const shares = sharesInTimeOrder([batches(1, 2, 3, 9), batches(2, 8), batches(7)], 45_000);
+
+  expect(shares).toEqual([30_000, 10_000, 5_000]);
 });
 
-test('a batch with no records still gets a share, so that it is passed', () => {
-  expect(sharesInTimeOrder([[{ count: 0, latestMs: 1 }], batches(2)], 100)).toEqual([1, 10]);
+test('a queue whose times are far ahead still gets a share', () => {
+  expect(sharesInTimeOrder([batches(1e18), batches(1, 2, 3)], 20_000)).toEqual([500, 20_000]);
 });

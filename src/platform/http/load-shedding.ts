@@ -1,3 +1,5 @@
+import type { ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { UnavailableError } from '../../kernel/unavailable-error.js';
 
@@ -21,7 +23,7 @@ export function shedLoad(
     let bytes = Math.min(Number(request.headers['content-length'] ?? 0), maxBodyBytes);
     if (isChunked || bytes > 0) admitSender(request);
     if (openRequests >= MAX_OPEN_REQUESTS || openBodyBytes + bytes > MAX_OPEN_BODY_BYTES) throw overloaded();
-    if (reply.raw.closed) return;
+    if (request.socket.destroyed) return;
 
     openRequests++;
     openBodyBytes += bytes;
@@ -30,7 +32,7 @@ export function shedLoad(
       openBodyBytes += length;
       if (openBodyBytes > MAX_OPEN_BODY_BYTES) body.emit('error', overloaded());
     };
-    reply.raw.once('close', () => {
+    whenOver(request.socket, reply.raw, () => {
       body.off('data', count);
       openRequests--;
       openBodyBytes -= bytes;
@@ -39,6 +41,22 @@ export function shedLoad(
     if (isChunked) body.on('data', count).on('error', () => body.off('data', count));
     done();
   });
+}
+
+const openOn = new WeakMap<Socket, Set<() => void>>();
+
+/** Node never closes a pipelined response that was still queued when its socket died. */
+function whenOver(socket: Socket, response: ServerResponse, release: () => void): void {
+  const open = openOn.get(socket) ?? new Set();
+  if (!openOn.has(socket)) {
+    openOn.set(socket, open);
+    socket.once('close', () => open.forEach((end) => end()));
+  }
+  const end = (): void => {
+    if (open.delete(end)) release();
+  };
+  open.add(end);
+  response.once('close', end);
 }
 
 function overloaded(): UnavailableError {

@@ -101,7 +101,6 @@ function take(lanes: readonly Lane[]): { batch: RecordBatch; spans: Map<Lane, Sp
   lanes.forEach((lane, index) => {
     const quota = quotas[index] as Quota;
     try {
-      if (quota.records === 0) return;
       const taken = lane.take(quota);
       records = records.concat(taken.records);
       spans.set(lane, taken.span);

@@ -157,7 +157,9 @@ export class GroupMember {
     let totalBytes = 0;
     for (const lane of this.lanes.values()) totalBytes += lane.queuedBytes;
     for (const [partition, lane] of this.lanes) {
-      const hasRoom = lane.queuedBytes < LANE_BUFFER_BYTES && totalBytes < TOTAL_BUFFER_BYTES;
+      // Lanes that are stuck may fill the shared room; those that keep up must still be fed.
+      const sharedRoom = lane.queuedBytes === 0 ? 2 * TOTAL_BUFFER_BYTES : TOTAL_BUFFER_BYTES;
+      const hasRoom = lane.queuedBytes < LANE_BUFFER_BYTES && totalBytes < sharedRoom;
       this.setPaused(partition, !(lane.wantsFetches && hasRoom));
     }
   }

@@ -1,9 +1,11 @@
+const LEAST_SHARE = 500;
+
 interface Counted {
   readonly count: number;
   readonly latestMs: number;
 }
 
-/** How many records each queue gives, so that all are read up to about the same time and `total` is not passed. */
+/** How many records each queue gives, so that all are read up to about the same time and give about `total`. */
 export function sharesInTimeOrder(queues: readonly (readonly Counted[])[], total: number): number[] {
   const shares = queues.map(() => 0);
   const batches = queues.flatMap((batches, queue) =>
@@ -11,11 +13,11 @@ export function sharesInTimeOrder(queues: readonly (readonly Counted[])[], total
   );
   let left = total;
   for (const { queue, count } of batches.sort((a, b) => a.latestMs - b.latestMs)) {
-    // Even a batch with no records needs a share, to be passed.
-    const share = Math.min(Math.max(count, 1), left);
+    const share = Math.min(count, left);
     shares[queue] = (shares[queue] as number) + share;
     left -= share;
     if (left === 0) break;
   }
-  return shares;
+  // Times are the producers' own. Whatever they say, no queue may be left waiting for ever.
+  return shares.map((share) => Math.max(share, LEAST_SHARE));
 }

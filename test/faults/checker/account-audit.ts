@@ -23,6 +23,8 @@ interface Claims {
 export class AccountAudit {
   private readonly claims = new Map<Place, Claims>();
   private readonly badRecords: ScriptedRecord[] = [];
+  /** By partition, since the last numbered entry. */
+  private readonly latestUnnumbered = new Map<number, Source>();
   private readonly model = new ModelAccount();
   private readonly state = { currency: null as string | null, balance_minor: '0', sequence: 0, ordinal: 0 };
 
@@ -116,6 +118,13 @@ export class AccountAudit {
     if (source > (furthest.get(entry.source_partition) ?? -1)) furthest.set(entry.source_partition, source);
     // An unnumbered event never waits, so nothing behind it in its partition can come before it.
     else if (entry.ordinal > 0) this.report('outOfOrder', `${entry.event_id} was overtaken in its partition`);
+
+    // Nor does it overtake: a number that was next, and stood before it in its partition, comes first.
+    if (entry.ordinal > 0) return void this.latestUnnumbered.set(entry.source_partition, source);
+    if (source < (this.latestUnnumbered.get(entry.source_partition) ?? -1)) {
+      this.report('outOfOrder', `${entry.sequence} was overtaken by an unnumbered event`);
+    }
+    this.latestUnnumbered.clear();
   }
 
   private applyToModel(entry: EntryRow, event: SentEvent) {

@@ -9,6 +9,8 @@ import { ledgerSubscription } from '../../subscription.js';
 import { DrainWorker } from './drain-worker.js';
 
 const SCATTERED_SHARE = 0.2;
+/** So few cost little to park, and say nothing about their partition. */
+const FEW_STRAYS = 100;
 
 @Controller()
 export class AccountEventsController {
@@ -43,7 +45,10 @@ export class AccountEventsController {
     if (report.leftDraining) this.drains.wake();
     this.count(batch, report);
     const strays = Math.max(report.miskeyed, report.endings.parked);
-    return { complete: report.complete, scattered: strays > SCATTERED_SHARE * batch.records.length };
+    return {
+      complete: report.complete,
+      scattered: strays > Math.max(SCATTERED_SHARE * batch.records.length, FEW_STRAYS),
+    };
   }
 
   /** When a batch is offered again, what ended the time before comes back as duplicates that nobody sent. */

@@ -80,7 +80,8 @@ function readPartition(decoder: Decoder): object {
     firstOffset: BigInt(readOffset()),
   }));
   const preferredReadReplica = decoder.readInt32();
-  const logBatches = LogBatch.split(decoder.readBytes() ?? Buffer.alloc(0));
+  // A copy, or a few records that wait would keep the other partitions' megabytes in memory too.
+  const logBatches = LogBatch.split(Buffer.from(new Uint8Array(decoder.readBytes() ?? []).buffer));
   markAborted(logBatches, aborted);
   const messages = logBatches.map((logBatch) => ({ offset: `${logBatch.nextOffset - 1n}`, logBatch }));
   return { ...header, preferredReadReplica, messages };
