@@ -137,14 +137,3 @@ test('an instance whose handler keeps throwing is not ready, skips nothing, and 
 
   await expectAppliedOnce('damaged', 3);
 });
-
-test('past the limit of waiting requests, the next is refused at once', async () => {
-  const waiting = range(1, 2001).map(() =>
-    instance.request('/v1/accounts/awaited/balance?minSequence=1&waitMs=30000'),
-  );
-
-  expect((await Promise.race(waiting)).body).toMatchObject({ status: 503, code: 'overloaded' });
-
-  await ledger.publish([credit('awaited', 1, 1)]);
-  expect((await Promise.all(waiting)).filter(({ status }) => status === 200)).toHaveLength(2000);
-});

@@ -60,6 +60,14 @@ describe('transactions', () => {
     return written.filter((id) => !aborted.includes(id));
   }
 
+  let sentinels = 0;
+
+  /** Kafka writes a transaction's marker after it has answered. Only then can a later record be read. */
+  async function markersRead() {
+    await ledger.publish([credit('sentinel', ++sentinels, 1)], { partition: 0 });
+    await instance.balance('sentinel', sentinels);
+  }
+
   const overlaps = ['commit', 'abort'].flatMap((a) =>
     ['commit', 'abort'].flatMap((b) => [
       `A:write B:write plain:write A:write A:${a} B:${b}`,
@@ -74,7 +82,7 @@ describe('transactions', () => {
     'B:write A:write A:abort A:write A:commit A:write A:abort B:commit',
   ])('only committed money posts: %s', async (script) => {
     const committed = await play(script, script);
-    await ledger.caughtUp();
+    await markersRead();
 
     expect(await eventIdsOf(script)).toEqual(committed);
   });
@@ -88,7 +96,7 @@ describe('transactions', () => {
     expect(await eventually(() => eventIdsOf('held'))).toEqual(['beside']);
 
     await A!.commit();
-    await ledger.caughtUp();
+    await markersRead();
 
     expect(await eventIdsOf('held')).toEqual(['beside', 'open', 'behind']);
   });
@@ -103,7 +111,7 @@ describe('transactions', () => {
       }
       await A![ending]();
     }
-    await ledger.caughtUp();
+    await markersRead();
 
     expect(await eventIdsOf('zeros')).toEqual(['commit 00000000', 'commit 00000001', 'commit ff']);
   });

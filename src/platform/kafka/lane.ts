@@ -125,7 +125,11 @@ export class Lane {
       return this.restart();
     }
     const trouble = messageOf(error);
-    const expected = error instanceof UnavailableError || error instanceof UnreadableBatchError;
+    const expected =
+      // kafkajs gives each of its errors this property.
+      error instanceof UnavailableError ||
+      error instanceof UnreadableBatchError ||
+      'retriable' in Object(error);
     if (trouble !== this.trouble)
       this.logger.error(expected ? {} : { err: error }, `The partition waits: ${trouble}`);
     this.trouble = trouble;
