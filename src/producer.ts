@@ -7,9 +7,12 @@ import type { Source } from './kernel/records.js';
 import { messageOf } from './kernel/user-error.js';
 import type { EventType } from './ledger/domain/account-event.js';
 import { isInvalid, parseEvent } from './ledger/domain/parse-event.js';
-import { OrderedProducer, type OrderedProducerOptions } from './platform/kafka/ordered-producer.js';
+import { OrderedProducer, type OrderedProducerOptions } from './platform/kafka/producer/ordered-producer.js';
 
-export { NotAcknowledgedError, type NotAcknowledgedReason } from './platform/kafka/not-acknowledged-error.js';
+export {
+  NotAcknowledgedError,
+  type NotAcknowledgedReason,
+} from './platform/kafka/producer/not-acknowledged-error.js';
 export type { EventType, Fault, Source };
 
 /** A bigint, a string of digits or a safe integer. Any other number is refused, never rounded. */

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { OrderedProducer } from '../../src/platform/kafka/ordered-producer.js';
+import { OrderedProducer } from '../../src/platform/kafka/producer/ordered-producer.js';
 import { eventually } from '../../test/support/wait.js';
 import { HttpClient } from '../load/http-client.js';
 import { readBalance } from '../load/ledger-requests.js';

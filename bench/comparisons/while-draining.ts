@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { javaPartition } from '../../src/platform/kafka/java-partition.js';
+import { javaPartition } from '../../src/platform/kafka/producer/java-partition.js';
 import { HttpClient } from '../load/http-client.js';
 import { postAndWait, readBalance } from '../load/ledger-requests.js';
 import { latenciesIn, onSchedule, periodOf } from '../load/schedule.js';

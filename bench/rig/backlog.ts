@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { OrderedProducer } from '../../src/platform/kafka/ordered-producer.js';
+import { OrderedProducer } from '../../src/platform/kafka/producer/ordered-producer.js';
 import { Fold } from '../workload/fold.js';
 import { type BenchEvent, Workload, type WorkloadShape } from '../workload/workload.js';
 import { connectPlainProducer } from './kafka.js';

@@ -3,7 +3,7 @@ import { knownCurrencies } from '../kernel/currencies.js';
 import { ChangeSignal } from '../platform/change-signal.js';
 import { Settings } from '../platform/config/settings.js';
 import { GroupMetrics } from '../platform/kafka/group-metrics.js';
-import { OrderedProducer } from '../platform/kafka/ordered-producer.js';
+import { OrderedProducer } from '../platform/kafka/producer/ordered-producer.js';
 import { Progress } from '../platform/kafka/progress.js';
 import { Readiness } from '../platform/observability/readiness.js';
 import { Database } from '../platform/postgres/database.js';

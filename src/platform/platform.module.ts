@@ -4,7 +4,7 @@ import { Registry } from 'prom-client';
 import type { Settings } from './config/settings.js';
 import { BatchTransport } from './kafka/batch-transport.js';
 import { GroupMetrics } from './kafka/group-metrics.js';
-import { OrderedProducer } from './kafka/ordered-producer.js';
+import { OrderedProducer } from './kafka/producer/ordered-producer.js';
 import { Positions } from './kafka/positions.js';
 import { Progress } from './kafka/progress.js';
 import { HealthController } from './observability/health.controller.js';

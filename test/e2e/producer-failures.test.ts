@@ -1,4 +1,4 @@
-import { NotAcknowledgedError } from '../../src/platform/kafka/ordered-producer.js';
+import { NotAcknowledgedError } from '../../src/platform/kafka/producer/ordered-producer.js';
 import { JAVA_KEYS } from '../support/java-keys.js';
 import {
   closeAll,

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { MAX_SEND_BYTES } from '../../src/platform/kafka/ordered-producer.js';
+import { MAX_SEND_BYTES } from '../../src/platform/kafka/producer/ordered-producer.js';
 import { createProducer } from '../../src/producer.js';
 import { JAVA_KEYS } from '../support/java-keys.js';
 import {

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { crc32c } from '@node-rs/crc32';
-import { LogBatch } from '../../src/platform/kafka/log-batch.js';
+import { LogBatch } from '../../src/platform/kafka/log/log-batch.js';
 
 export interface PlainRecord {
   /** Where compaction has left holes, this is more than the record's index. */

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Kafka, logLevel } from 'kafkajs';
 import type { Source } from '../../src/kernel/records.js';
-import { OrderedProducer, type OrderedProducerOptions } from '../../src/platform/kafka/ordered-producer.js';
+import {
+  OrderedProducer,
+  type OrderedProducerOptions,
+} from '../../src/platform/kafka/producer/ordered-producer.js';
 import { TcpProxy } from './tcp-proxy.js';
 import { eventually } from './wait.js';
 

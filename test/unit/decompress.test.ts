@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { compressFrameSync } from 'lz4-napi';
 import { compressSync as snappyBlock } from 'snappy';
-import { decompress, InflationLimitError } from '../../src/platform/kafka/decompress.js';
+import { decompress, InflationLimitError } from '../../src/platform/kafka/log/decompress.js';
 
 const CODEC = { gzip: 1, snappy: 2, lz4: 3, zstd: 4 };
 type CodecName = keyof typeof CODEC;

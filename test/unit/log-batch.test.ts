@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { LogBatch, UnreadableBatchError } from '../../src/platform/kafka/log-batch.js';
+import { LogBatch, UnreadableBatchError } from '../../src/platform/kafka/log/log-batch.js';
 import { markAborted } from '../../src/platform/kafka/mends/fetch-response.js';
 import { asFetched, encodeBatch, encodeMarker } from '../support/encode-batch.js';
 import { range } from '../support/events.js';

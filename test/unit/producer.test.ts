@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
-import { javaPartition, murmur2 } from '../../src/platform/kafka/java-partition.js';
+import { javaPartition, murmur2 } from '../../src/platform/kafka/producer/java-partition.js';
 import { mendIdleTimer } from '../../src/platform/kafka/mends/idle-timer.js';
 import { encodeProduce } from '../../src/platform/kafka/mends/produce-request.js';
 import { createProducer, InvalidEventError, type LedgerEvent } from '../../src/producer.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { UnreadableBatchError } from '../../src/platform/kafka/log-batch.js';
-import { RecordQueue } from '../../src/platform/kafka/record-queue.js';
+import { UnreadableBatchError } from '../../src/platform/kafka/log/log-batch.js';
+import { RecordQueue } from '../../src/platform/kafka/consumer/record-queue.js';
 import { asFetched, encodeBatch, encodeMarker, type PlainRecord } from '../support/encode-batch.js';
 import { range } from '../support/events.js';
 

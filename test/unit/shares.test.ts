@@ -1,4 +1,4 @@
-import { sharesInTimeOrder } from '../../src/platform/kafka/shares.js';
+import { sharesInTimeOrder } from '../../src/platform/kafka/consumer/shares.js';
 
 const batches = (...times: number[]) => times.map((latestMs) => ({ count: 10_000, latestMs }));
 

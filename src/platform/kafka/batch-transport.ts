@@ -2,8 +2,8 @@ import { applyDecorators, Catch, type RpcExceptionFilter, UseFilters } from '@ne
 import { type CustomTransportStrategy, MessagePattern, Server } from '@nestjs/microservices';
 import { lastValueFrom, type Observable, throwError } from 'rxjs';
 import type { Settings } from '../config/settings.js';
-import { BatchConsumer } from './batch-consumer.js';
-import type { MemberContext } from './group-member.js';
+import { BatchConsumer } from './consumer/batch-consumer.js';
+import type { MemberContext } from './consumer/group-member.js';
 import type { BatchHandler, BatchResult, Subscription } from './subscription.js';
 
 const BATCH_TRANSPORT = Symbol('batch transport');

@@ -1,5 +1,5 @@
 import kafkajs, { type Producer } from 'kafkajs';
-import { javaPartition } from '../../../src/platform/kafka/java-partition.js';
+import { javaPartition } from '../../../src/platform/kafka/producer/java-partition.js';
 import type { Rig } from '../rig/rig.js';
 import { valueOf } from './account-script.js';
 import { Receipts } from './receipts.js';

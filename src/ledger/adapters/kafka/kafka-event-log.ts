@@ -1,6 +1,9 @@
 import type { Source } from '../../../kernel/records.js';
 import { UnavailableError } from '../../../kernel/unavailable-error.js';
-import { NotAcknowledgedError, type OrderedProducer } from '../../../platform/kafka/ordered-producer.js';
+import {
+  NotAcknowledgedError,
+  type OrderedProducer,
+} from '../../../platform/kafka/producer/ordered-producer.js';
 import type { EventLog } from '../../application/publish-events.js';
 
 export class KafkaEventLog implements EventLog {

@@ -1,7 +1,7 @@
 import type { Batch } from 'kafkajs';
 import Decoder from 'kafkajs/src/protocol/decoder.js';
 import fetchResponse from 'kafkajs/src/protocol/requests/fetch/v11/response.js';
-import { LogBatch } from '../log-batch.js';
+import { LogBatch } from '../log/log-batch.js';
 
 /*
  * kafkajs 2.2.4 decodes every fetched record at once. In doing so it

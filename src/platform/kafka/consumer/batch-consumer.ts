@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../../kernel/user-error.js';
+import { messageOf } from '../../../kernel/user-error.js';
 import { GroupMember, type MemberContext } from './group-member.js';
-import type { BatchHandler, Subscription } from './subscription.js';
+import type { BatchHandler, Subscription } from '../subscription.js';
 
 const REJOIN_DELAY_MS = 1_000;
 const PATIENCE_AT_START_MS = 5_000;

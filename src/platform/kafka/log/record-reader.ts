@@ -1,5 +1,5 @@
-import type { SourceRecord } from '../../kernel/records.js';
-import { isStorableTime } from '../../kernel/time.js';
+import type { SourceRecord } from '../../../kernel/records.js';
+import { isStorableTime } from '../../../kernel/time.js';
 
 export interface SizedRecord extends SourceRecord {
   /** In bytes, with its headers. */

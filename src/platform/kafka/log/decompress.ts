@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import { messageOf } from '../../kernel/user-error.js';
+import { messageOf } from '../../../kernel/user-error.js';
 import { inflateLz4 } from './codecs/lz4.js';
 import { inflateSnappy } from './codecs/snappy.js';
 import { inflateZstd } from './codecs/zstd.js';

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { GroupPartition, Position, SourceRecord, Span } from '../../kernel/records.js';
-import { UnavailableError } from '../../kernel/unavailable-error.js';
-import { messageOf } from '../../kernel/user-error.js';
-import type { Logger } from '../observability/logger.js';
-import { type LogBatch, UnreadableBatchError } from './log-batch.js';
-import { PositionMovedError, type Positions } from './positions.js';
+import type { GroupPartition, Position, SourceRecord, Span } from '../../../kernel/records.js';
+import { UnavailableError } from '../../../kernel/unavailable-error.js';
+import { messageOf } from '../../../kernel/user-error.js';
+import type { Logger } from '../../observability/logger.js';
+import { type LogBatch, UnreadableBatchError } from '../log/log-batch.js';
+import { PositionMovedError, type Positions } from '../positions.js';
 import { type Quota, RecordQueue } from './record-queue.js';
 import { type LogOffsets, startingPoint } from './starting-point.js';
 

@@ -1,6 +1,6 @@
-import type { GroupPartition, SourceRecord } from '../../kernel/records.js';
-import type { LogBatch } from './log-batch.js';
-import type { SizedRecord } from './record-reader.js';
+import type { GroupPartition, SourceRecord } from '../../../kernel/records.js';
+import type { LogBatch } from '../log/log-batch.js';
+import type { SizedRecord } from '../log/record-reader.js';
 
 export interface Quota {
   readonly records: number;

@@ -1,4 +1,4 @@
-import type { Position } from '../../kernel/records.js';
+import type { Position } from '../../../kernel/records.js';
 
 /** What Kafka knows of one partition and one group. */
 export interface LogOffsets {

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Kafka } from 'kafkajs';
-import type { Source } from '../../kernel/records.js';
-import { messageOf } from '../../kernel/user-error.js';
+import type { Source } from '../../../kernel/records.js';
+import { messageOf } from '../../../kernel/user-error.js';
 import { javaPartition } from './java-partition.js';
-import type { BrokerLink } from './mends/broker-link.js';
-import type { ProducerId } from './mends/produce-request.js';
+import type { BrokerLink } from '../mends/broker-link.js';
+import type { ProducerId } from '../mends/produce-request.js';
 import { NotAcknowledgedError } from './not-acknowledged-error.js';
 import { ProducerRoutes, topicError } from './producer-routes.js';
 

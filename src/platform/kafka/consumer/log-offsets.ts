@@ -1,6 +1,6 @@
 import type { Admin } from 'kafkajs';
 import type { LogOffsets } from './starting-point.js';
-import type { Subscription } from './subscription.js';
+import type { Subscription } from '../subscription.js';
 
 export async function fetchLogOffsets(
   admin: Admin,

@@ -1,5 +1,5 @@
 import type { Kafka } from 'kafkajs';
-import { type Address, type BrokerLink, errorOfCode, linkMaker } from './mends/broker-link.js';
+import { type Address, type BrokerLink, errorOfCode, linkMaker } from '../mends/broker-link.js';
 
 /** How soon added partitions are noticed; the Java client's default. */
 const MAX_AGE_MS = 5 * 60_000;

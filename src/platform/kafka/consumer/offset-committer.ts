@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Consumer } from 'kafkajs';
-import type { Span } from '../../kernel/records.js';
-import { messageOf } from '../../kernel/user-error.js';
-import type { Logger } from '../observability/logger.js';
+import type { Span } from '../../../kernel/records.js';
+import { messageOf } from '../../../kernel/user-error.js';
+import type { Logger } from '../../observability/logger.js';
 
 const PAUSE_BETWEEN_COMMITS_MS = 200;
 

@@ -1,8 +1,8 @@
-import type { RecordBatch, SourceRecord, Span } from '../../kernel/records.js';
+import type { RecordBatch, SourceRecord, Span } from '../../../kernel/records.js';
 import type { Lane } from './lane.js';
 import type { Quota } from './record-queue.js';
 import { sharesInTimeOrder } from './shares.js';
-import type { BatchHandler } from './subscription.js';
+import type { BatchHandler } from '../subscription.js';
 
 const LANE_QUOTA: Quota = { records: 20_000, bytes: 4 * 2 ** 20 };
 const MAX_CONCURRENT_BATCHES = 4;

@@ -1,5 +1,5 @@
 import type { Kafka } from 'kafkajs';
-import type { Source } from '../../kernel/records.js';
+import type { Source } from '../../../kernel/records.js';
 import { IdempotentWriter, type OutgoingRecord } from './idempotent-writer.js';
 import { NotAcknowledgedError } from './not-acknowledged-error.js';
 import { type OrderedProducerOptions, withDefaults } from './producer-options.js';

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Admin, Consumer, EachBatchPayload, Kafka } from 'kafkajs';
-import type { Logger } from '../observability/logger.js';
-import { coalesce } from '../postgres/coalesce.js';
+import type { Logger } from '../../observability/logger.js';
+import { coalesce } from '../../postgres/coalesce.js';
 import { Dispatcher } from './dispatcher.js';
 import { Lane, type LaneContext } from './lane.js';
 import { fetchLogOffsets } from './log-offsets.js';
-import { fetched, mendFetchResponse } from './mends/fetch-response.js';
-import { TopicIds } from './mends/topic-id.js';
+import { fetched, mendFetchResponse } from '../mends/fetch-response.js';
+import { TopicIds } from '../mends/topic-id.js';
 import { OffsetCommitter } from './offset-committer.js';
-import { PositionMovedError, type Positions } from './positions.js';
-import type { BatchHandler, Subscription } from './subscription.js';
+import { PositionMovedError, type Positions } from '../positions.js';
+import type { BatchHandler, Subscription } from '../subscription.js';
 
 const FETCH_BYTES = 4 * 2 ** 20;
 const LANE_BUFFER_BYTES = 2 * FETCH_BYTES;
