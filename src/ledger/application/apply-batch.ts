@@ -25,7 +25,8 @@ export class ApplyBatch {
   ) {}
 
   async apply(batch: RecordBatch): Promise<BatchReport> {
-    const all = await decode(batch.records, this.currencies);
+    const pace = new Pace();
+    const all = await decode(batch.records, this.currencies, pace);
 
     return this.store.transaction(async (transaction) => {
       await transaction.movePositions(batch.spans);
@@ -36,10 +37,11 @@ export class ApplyBatch {
           : await decode(
               batch.records.filter((record) => !replayed.has(record)),
               this.currencies,
+              pace,
             );
 
       const locked = await transaction.lockAccounts([...fresh.arrivals.keys()]);
-      const report = await settle(transaction, locked, fresh);
+      const report = await settle(transaction, locked, fresh, pace);
       report.endings.duplicate += replayed.size;
       if (!report.complete) await transaction.movePositions(batch.spans.map(reversed));
       return report;
@@ -51,7 +53,7 @@ export class ApplyBatch {
     return this.store.transaction(async (transaction) => {
       const draining = await transaction.lockDrainingAccounts();
       const arrivals = new Map(draining.map(({ accountId }) => [accountId, []]));
-      await settle(transaction, draining, { arrivals, invalid: [], miskeyed: 0 });
+      await settle(transaction, draining, { arrivals, invalid: [], miskeyed: 0 }, new Pace());
       return draining.length > 0;
     });
   }
@@ -61,8 +63,12 @@ async function settle(
   transaction: LedgerTransaction,
   locked: readonly AccountState[],
   { arrivals, invalid, miskeyed }: Decoded,
+  pace: Pace,
 ): Promise<BatchReport> {
-  const { changes, conflicts, endings, complete } = await decide(await recall(transaction, locked, arrivals));
+  const { changes, conflicts, endings, complete } = await decide(
+    await recall(transaction, locked, arrivals, pace),
+    pace,
+  );
   const rejections = [...invalid, ...conflicts].sort((a, b) => Number(a.record.offset - b.record.offset));
 
   await transaction.save(changes);
@@ -82,11 +88,10 @@ interface Decisions {
   readonly complete: boolean;
 }
 
-async function decide(dossiers: Iterable<Dossier>): Promise<Decisions> {
+async function decide(dossiers: Iterable<Dossier>, pace: Pace): Promise<Decisions> {
   const changes: AccountChange[] = [];
   const conflicts: Rejection[] = [];
   const receipts = { posted: 0, declined: 0, parked: 0, duplicate: 0, deferred: 0 };
-  const pace = new Pace();
 
   for (const dossier of dossiers) {
     const account = new Account(dossier);

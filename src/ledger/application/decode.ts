@@ -1,6 +1,6 @@
 import type { Currencies } from '../../kernel/currencies.js';
 import { describeFaults } from '../../kernel/json-fields.js';
-import { Pace } from '../../kernel/pace.js';
+import type { Pace } from '../../kernel/pace.js';
 import type { Rejection, SourceRecord } from '../../kernel/records.js';
 import type { Arrival } from '../domain/account-event.js';
 import { isInvalid, parseEvent } from '../domain/parse-event.js';
@@ -17,11 +17,14 @@ export interface Decoded {
   readonly miskeyed: number;
 }
 
-export async function decode(records: readonly SourceRecord[], currencies: Currencies): Promise<Decoded> {
+export async function decode(
+  records: readonly SourceRecord[],
+  currencies: Currencies,
+  pace: Pace,
+): Promise<Decoded> {
   const arrivals = new Map<string, ReadArrival[]>();
   const invalid: Rejection[] = [];
   let miskeyed = 0;
-  const pace = new Pace();
 
   for (const source of records) {
     if (pace.step()) await pace.pause();

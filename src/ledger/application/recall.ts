@@ -1,4 +1,4 @@
-import { Pace } from '../../kernel/pace.js';
+import type { Pace } from '../../kernel/pace.js';
 import type { AccountEvent, Arrival } from '../domain/account-event.js';
 import type { AccountState, Recalled } from '../domain/account.js';
 import type { EnteredEvent } from '../domain/history.js';
@@ -23,6 +23,7 @@ export async function recall(
   transaction: LedgerTransaction,
   locked: readonly AccountState[],
   arrivalsByAccount: ReadonlyMap<string, readonly ReadArrival[]>,
+  pace: Pace,
 ): Promise<Iterable<Dossier>> {
   const states = new Map<string, AccountState>();
   for (const state of locked) states.set(state.accountId, state);
@@ -41,7 +42,6 @@ export async function recall(
     if (!transaction.detectsReusedEventIds) entered.eventId(event);
   };
   const drainShare = Math.ceil(DRAIN_BUDGET / locked.filter(({ parkedEvents }) => parkedEvents > 0).length);
-  const pace = new Pace();
 
   for (const stored of locked) {
     const dossier = dossierOf(stored);
