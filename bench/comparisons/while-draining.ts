@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { javaPartition } from '../../src/platform/kafka/producer/java-partition.js';
+import { Instance } from '../../test/support/instance.js';
 import { HttpClient } from '../load/http-client.js';
 import { postAndWait, readBalance } from '../load/ledger-requests.js';
 import { latenciesIn, onSchedule, periodOf } from '../load/schedule.js';
@@ -29,21 +30,27 @@ export const busyReads: Comparison = {
   async *run(rig) {
     const { topic, expected, shape } = await plainBacklog(rig);
     const random = new Random(rig.sizes.seed);
-    yield await compare(rig, `reads during a drain, p99, ${READS_PER_SECOND}/s`, async () => {
-      await using database = await rig.createDatabase();
-      await using product = await Product.start(rig, topic, database);
-      await using client = new HttpClient(product.url);
-      await product.hasRead(FIRST_ACCOUNTS_SHARE * shape.events);
-      const accounts = await database.query<{ account_id: string }>('SELECT account_id FROM accounts');
-      const figures = await drainingThenIdle(
-        rig,
-        READS_PER_SECOND,
-        () => readBalance(client, random.pick(accounts).account_id),
-        (share) => product.hasRead(share * shape.events),
-      );
-      expected.assertMatches(await database.ledger());
-      return figures;
-    });
+    for (const apart of [false, true]) {
+      const where = apart ? 'on an api instance' : 'on its instance';
+      yield await compare(rig, `reads during a drain, ${where}, p99`, async () => {
+        await using database = await rig.createDatabase();
+        const variables = { ...rig.variables({ topic, database }), ROLES: 'api' };
+        await using api = apart ? await rig.launch(() => new Instance(variables)) : null;
+        await api?.listening();
+        await using product = await Product.start(rig, topic, database);
+        await using client = new HttpClient((api ?? product).url);
+        await product.hasRead(FIRST_ACCOUNTS_SHARE * shape.events);
+        const accounts = await database.query<{ account_id: string }>('SELECT account_id FROM accounts');
+        const figures = await drainingThenIdle(
+          rig,
+          READS_PER_SECOND,
+          () => readBalance(client, random.pick(accounts).account_id),
+          (share) => product.hasRead(share * shape.events),
+        );
+        expected.assertMatches(await database.ledger());
+        return figures;
+      });
+    }
   },
 };
 
