@@ -7,6 +7,7 @@ import { latenciesIn, onSchedule, periodOf } from '../load/schedule.js';
 import type { Measurement } from '../report/report.js';
 import { p99 } from '../report/statistics.js';
 import { publishBacklog } from '../rig/backlog.js';
+import type { Database } from '../rig/database.js';
 import { Product } from '../rig/product.js';
 import type { Rig } from '../rig/rig.js';
 import { Random } from '../workload/random.js';
@@ -21,7 +22,7 @@ const BACKLOG_PARTITION = 0;
 /** Shares of the backlog. Reads wait for accounts to exist, and no request counts until the warm-up is over. */
 const FIRST_ACCOUNTS_SHARE = 0.05;
 const WARM_UP_SHARE = 0.2;
-/** Requests that queued behind the drain must not spill into the idle figure. */
+/** Neither requests that queued behind the drain nor its vacuuming and writing may spill into the idle figure. */
 const SETTLE_MS = 1_000;
 
 export const busyReads: Comparison = {
@@ -43,6 +44,7 @@ export const busyReads: Comparison = {
         const accounts = await database.query<{ account_id: string }>('SELECT account_id FROM accounts');
         const figures = await drainingThenIdle(
           rig,
+          database,
           READS_PER_SECOND,
           () => readBalance(client, random.pick(accounts).account_id),
           (share) => product.hasRead(share * shape.events),
@@ -77,6 +79,7 @@ export const busyPosts: Comparison = {
       await using client = new HttpClient(product.url);
       const figures = await drainingThenIdle(
         rig,
+        database,
         POSTS_PER_SECOND,
         () => postAndWait(client, nextPost()),
         (share) => product.hasRead(share * shape.events, BACKLOG_PARTITION),
@@ -96,6 +99,7 @@ interface Figures {
 /** One unbroken schedule of requests to one process, through the drain and on after it. */
 async function drainingThenIdle(
   rig: Rig,
+  database: Database,
   perSecond: number,
   request: () => Promise<unknown>,
   hasDrained: (share: number) => Promise<void>,
@@ -103,6 +107,8 @@ async function drainingThenIdle(
   const [timings, { draining, idle }] = await onSchedule(perSecond, request, async () => {
     await hasDrained(WARM_UP_SHARE);
     const draining = await periodOf(() => hasDrained(1));
+    await database.query('VACUUM ANALYZE');
+    await database.query('CHECKPOINT');
     await delay(SETTLE_MS);
     return { draining, idle: await periodOf(() => delay(rig.sizes.seconds * 1000)) };
   });
