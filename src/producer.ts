@@ -25,6 +25,14 @@ export interface LedgerEvent {
   readonly type: EventType | Uppercase<EventType>;
   readonly amountMinor?: Integer | null;
   readonly currency?: string | null;
+  readonly holdId?: string | number | bigint | null;
+  /** False keeps the rest of the hold after a capture. */
+  readonly final?: boolean | null;
+  /** A reversal names an earlier entry by one of these. */
+  readonly reverses?: Integer | null;
+  readonly reversesEventId?: string | number | bigint | null;
+  /** The sender's own balance after this event. */
+  readonly expectedBalanceMinor?: Integer | null;
   readonly eventId?: string | number | bigint | null;
   /** A Date, an RFC 3339 time with an offset, or Unix time in seconds or milliseconds. */
   readonly occurredAt?: Date | string | number | null;

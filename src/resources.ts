@@ -8,7 +8,7 @@ import { platformSchema } from './platform/postgres/platform-schema.js';
 /* The topics and tables of all capabilities together. */
 
 export function topicsOf(settings: Settings): string[] {
-  return [settings.ACCOUNT_EVENTS_TOPIC];
+  return [settings.ACCOUNT_EVENTS_TOPIC, settings.ENTRIES_TOPIC].filter((topic) => topic !== undefined);
 }
 
 export async function openDatabase({ DATABASE_URL }: Settings, logger: Logger): Promise<Database> {

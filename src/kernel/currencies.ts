@@ -21,3 +21,10 @@ export function formatMajor(amountMinor: bigint, decimals: number): string {
   const digits = (amountMinor < 0n ? -amountMinor : amountMinor).toString().padStart(decimals + 1, '0');
   return `${amountMinor < 0n ? '-' : ''}${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
 }
+
+/** "300.5" with 2 decimals is 30050n. Undefined for text that is no plain decimal, or that would need rounding. */
+export function parseMajor(text: string, decimals: number): bigint | undefined {
+  const [, whole, fraction = ''] = /^(-?\d+)(?:\.(\d+))?$/.exec(text) ?? [];
+  if (whole === undefined || /[^0]/.test(fraction.slice(decimals))) return undefined;
+  return BigInt(whole + fraction.slice(0, decimals).padEnd(decimals, '0'));
+}

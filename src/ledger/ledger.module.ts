@@ -1,23 +1,30 @@
 import { type DynamicModule, Module, type Provider } from '@nestjs/common';
 import { knownCurrencies } from '../kernel/currencies.js';
 import { ChangeSignal } from '../platform/change-signal.js';
+import { Chores } from '../platform/chores.js';
 import { Settings } from '../platform/config/settings.js';
 import { GroupMetrics } from '../platform/kafka/group-metrics.js';
-import { OrderedProducer } from '../platform/kafka/producer/ordered-producer.js';
+import { Producers } from '../platform/kafka/producers.js';
 import { Progress } from '../platform/kafka/progress.js';
 import { Readiness } from '../platform/observability/readiness.js';
+import { Outbox } from '../platform/outbox/outbox.js';
 import { Database } from '../platform/postgres/database.js';
 import { AccountsController } from './adapters/http/accounts.controller.js';
+import { EntriesController } from './adapters/http/entries.controller.js';
 import { EventsController } from './adapters/http/events.controller.js';
+import { HoldsController } from './adapters/http/holds.controller.js';
 import { QuarantineController } from './adapters/http/quarantine.controller.js';
+import { StatementController } from './adapters/http/statement.controller.js';
 import { StatusController } from './adapters/http/status.controller.js';
 import { AccountEventsController } from './adapters/kafka/account-events.controller.js';
-import { DrainWorker } from './adapters/kafka/drain-worker.js';
 import { KafkaEventLog } from './adapters/kafka/kafka-event-log.js';
+import { fillCheckpoints } from './adapters/typeorm/checkpoints.js';
 import { TypeOrmLedgerQueries } from './adapters/typeorm/typeorm-ledger-queries.js';
 import { TypeOrmLedgerStore } from './adapters/typeorm/typeorm-ledger-store.js';
+import { TypeOrmPastBalances } from './adapters/typeorm/typeorm-past-balances.js';
 import { ApplyBatch } from './application/apply-batch.js';
 import { LedgerQueries } from './application/ledger-queries.js';
+import { PastBalances } from './application/past-balances.js';
 import { PublishEvents } from './application/publish-events.js';
 import { WaitingReads } from './application/waiting-reads.js';
 import { ledgerSubscription } from './subscription.js';
@@ -31,11 +38,13 @@ export class LedgerModule {
     progress: Progress,
     readiness: Readiness,
     metrics: GroupMetrics,
+    chores: Chores,
   ) {
     metrics.watch(ledgerSubscription(settings));
     readiness.require(() => database.query('SELECT'));
     if (settings.ROLES.includes('api'))
       readiness.require(() => progress.endOffsets(settings.ACCOUNT_EVENTS_TOPIC));
+    if (settings.ROLES.includes('ledger')) chores.add('Filling checkpoints', () => fillCheckpoints(database));
   }
 
   static with(settings: Settings): DynamicModule {
@@ -44,9 +53,9 @@ export class LedgerModule {
     const providers: Provider[] = [
       ChangeSignal,
       {
-        provide: ApplyBatch,
+        provide: PastBalances,
         inject: [Database],
-        useFactory: (database: Database) => new ApplyBatch(new TypeOrmLedgerStore(database), currencies),
+        useFactory: (database: Database) => new TypeOrmPastBalances(database),
       },
       {
         provide: LedgerQueries,
@@ -60,18 +69,28 @@ export class LedgerModule {
       },
       {
         provide: PublishEvents,
-        inject: [OrderedProducer],
-        useFactory: (producer: OrderedProducer) =>
-          new PublishEvents(new KafkaEventLog(producer, subscription.topic), currencies),
+        inject: [Producers],
+        useFactory: (producers: Producers) =>
+          new PublishEvents(new KafkaEventLog(producers.create(), subscription.topic), currencies),
       },
     ];
     const controllers = [];
     if (settings.ROLES.includes('api')) {
-      controllers.push(EventsController, AccountsController, QuarantineController, StatusController);
+      controllers.push(EventsController, AccountsController, EntriesController, HoldsController);
+      controllers.push(StatementController, QuarantineController, StatusController);
     }
     if (settings.ROLES.includes('ledger')) {
       controllers.push(AccountEventsController);
-      providers.push(DrainWorker);
+      providers.push({
+        provide: ApplyBatch,
+        inject: [Database, Outbox],
+        useFactory: (database: Database, outbox: Outbox) => {
+          const announcements = settings.ENTRIES_TOPIC
+            ? outbox.open('entries', settings.ENTRIES_TOPIC)
+            : null;
+          return new ApplyBatch(new TypeOrmLedgerStore(database, announcements), currencies);
+        },
+      });
     }
     return { module: LedgerModule, controllers, providers };
   }

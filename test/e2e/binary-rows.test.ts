@@ -25,6 +25,16 @@ test('PostgreSQL reads back every count and text as it was written', async () =>
   ).toEqual(texts);
 });
 
+test('and every whole number of any size', async () => {
+  const numbers = [0n, 9_999n, 10_000n, -(10n ** 20n), ...fc.sample(fc.bigInt(), seeded)];
+  expect(
+    await echo(
+      '$1::numeric[]::text[]',
+      arrayOf('numeric', numbers, (number) => number),
+    ),
+  ).toEqual(numbers.map(String));
+});
+
 test('and every time from the year 1 to the year 9999', async () => {
   const dates = fc.date({ min: new Date('0001-01-01'), max: new Date('9999-12-31'), noInvalidDate: true });
   const times = fc.sample(dates, seeded).map((date) => date.getTime());

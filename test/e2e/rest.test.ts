@@ -237,8 +237,12 @@ test('every route in the OpenAPI document admits exactly the keys that it should
     'accounts',
     'accounts/{accountId}/balance',
     'accounts/{accountId}/entries',
+    'accounts/{accountId}/holds',
+    'accounts/{accountId}/statement',
     'balances',
+    'drift',
     'gaps',
+    'holds',
     'quarantine',
     'status',
   ];

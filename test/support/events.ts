@@ -12,6 +12,15 @@ const event =
 
 export const credit = event('credit');
 export const debit = event('debit');
+export const open = event('open');
+export const limit = event('limit');
+export const hold = event('hold');
+export const capture = event('capture');
+
+/** An event of a type that has no amount. */
+export function plain(accountId: string, place: number | string, type: string, more = {}) {
+  return { ...event(type)(accountId, place, 0, more), amountMinor: undefined, currency: undefined };
+}
 
 export function range(first: number, last: number) {
   return Array.from({ length: last - first + 1 }, (_, index) => first + index);

@@ -7,7 +7,8 @@ import type {
 } from '../../src/ledger/application/ledger-store.js';
 import type { Arrival } from '../../src/ledger/domain/account-event.js';
 import type { AccountState } from '../../src/ledger/domain/account.js';
-import type { Entry } from '../../src/ledger/domain/entry.js';
+import { type Entry, placeKey } from '../../src/ledger/domain/entry.js';
+import type { OpenHold } from '../../src/ledger/domain/hold.js';
 
 /** The store's port in memory. It returns only what was asked for, so a use case that asks too little fails. */
 export class MemoryStore implements LedgerStore {
@@ -15,6 +16,7 @@ export class MemoryStore implements LedgerStore {
   readonly entries: Entry[] = [];
   readonly rejections: Rejection[] = [];
   parked: Arrival[] = [];
+  openHolds: OpenHold[] = [];
   nextOffset = 0n;
 
   transaction<T>(work: (transaction: LedgerTransaction) => Promise<T>) {
@@ -29,17 +31,38 @@ export class MemoryStore implements LedgerStore {
       lockAccounts: async (ids) => ids.flatMap((id) => this.accounts.get(id) ?? []),
       lockDrainingAccounts: async () => [...this.accounts.values()].filter(({ draining }) => draining),
       findParked: async (ranges, ids) => find(this.parked, ranges, ids),
-      findEntered: async (ranges, ids) =>
-        find(this.entries, ranges, ids).map(({ event, reason }) => ({
-          event,
-          ownsEventId: reason !== 'duplicate_event_id',
-        })),
+      findEntered: async (ranges, ids) => find(this.entries, ranges, ids),
+      countParked: async (ranges) =>
+        ranges.map((range) => ({ accountId: range.accountId, count: find(this.parked, [range], []).length })),
+      filterReversed: async (targets) =>
+        targets.filter((target) =>
+          this.entries.some(
+            ({ event, reversed }) =>
+              event.accountId === target.event.accountId &&
+              reversed &&
+              placeKey(reversed) === placeKey(target),
+          ),
+        ),
+      findHolds: async (keys) =>
+        keys.flatMap(({ accountId, holdId }) => {
+          const isNamed = (other: any) => other.accountId === accountId && other.holdId === holdId;
+          const wasPlaced = this.entries.some(
+            ({ event, reason }) => isNamed(event) && event.type === 'hold' && !reason,
+          );
+          return wasPlaced ? { accountId, holdId, hold: this.openHolds.find(isNamed) ?? 'closed' } : [];
+        }),
       save: async (changes) => {
-        for (const { state, newEntries, newlyParked } of changes) {
+        for (const { state, newEntries, newlyParked, endedHolds, newHolds } of changes) {
+          this.openHolds = [...this.openHolds.filter((hold) => !endedHolds.includes(hold)), ...newHolds];
           this.accounts.set(state.accountId, state);
           this.entries.push(...newEntries);
           this.parked = [...this.parked, ...newlyParked]
-            .filter(({ event }) => event.accountId !== state.accountId || event.sequence! > state.sequence)
+            .filter(
+              ({ event }) =>
+                event.accountId !== state.accountId ||
+                event.sequence! > state.sequence ||
+                (event.eventId !== null && event.sequence! <= (state.openedSequence ?? 0)),
+            )
             .sort((a, b) => a.event.sequence! - b.event.sequence!);
         }
       },
@@ -55,7 +78,8 @@ function find<T extends Arrival>(
   return [
     ...ranges.flatMap(({ accountId, first, last }) =>
       rows.filter(
-        ({ event }) => event.accountId === accountId && event.sequence! >= first && event.sequence! <= last,
+        ({ event }) =>
+          event.accountId === accountId && (event.sequence ?? -1) >= first && event.sequence! <= last,
       ),
     ),
     ...ids.flatMap(

@@ -1,3 +1,3 @@
 export default async function () {
-  await (globalThis as any).stopServers();
+  await (globalThis as any).stopServers?.();
 }

@@ -3,7 +3,8 @@ import { knownCurrencies } from '../../kernel/currencies.js';
 import type { BalanceView } from '../../ledger/adapters/http/balance-view.js';
 import type { EntryView } from '../../ledger/adapters/http/entry-view.js';
 import type { AccountEvent } from '../../ledger/domain/account-event.js';
-import { NO_FUNDS, post } from '../../ledger/domain/funds.js';
+import { NO_ENTRIES } from '../../ledger/domain/book.js';
+import { decide } from '../../ledger/domain/funds.js';
 import { parseEvent } from '../../ledger/domain/parse-event.js';
 import type { Settings } from '../../platform/config/settings.js';
 import { createKafka } from '../../platform/kafka/client.js';
@@ -98,13 +99,13 @@ async function publishScattered(
 /** The ledger's own rule for funds, without its regard for sequence. */
 function applyInArrivalOrder(arrivals: readonly EntryView[]): { rows: string[][]; balanceMinor: bigint } {
   const currencies = knownCurrencies();
-  let funds = NO_FUNDS;
+  let funds = NO_ENTRIES;
   const rows = arrivals.map((entry) => {
     // An entry has all the fields of its event.
     const event = parseEvent(Buffer.from(JSON.stringify(entry)), currencies) as AccountEvent;
-    const result = post(funds, event, false);
+    const result = decide(funds, event, undefined, undefined);
     if (typeof result === 'string') return row(entry, funds.balanceMinor, `declined: ${result}`);
-    funds = result;
+    funds = { ...funds, balanceMinor: funds.balanceMinor + result };
     return row(entry, funds.balanceMinor, 'posted');
   });
   return { rows, balanceMinor: funds.balanceMinor };

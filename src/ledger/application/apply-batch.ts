@@ -99,13 +99,7 @@ async function decide(dossiers: Iterable<Dossier>, pace: Pace): Promise<Decision
       if (pace.step()) await pace.pause();
       const receipt = account.receive(arrival);
       if (typeof receipt === 'string') receipts[receipt]++;
-      else
-        conflicts.push({
-          record: arrival.source,
-          reason: 'conflict',
-          ...receipt,
-          subjectId: dossier.accountId,
-        });
+      else conflicts.push({ record: arrival.source, ...receipt, subjectId: dossier.accountId });
     }
     const change = account.change();
     if (change) changes.push(change);

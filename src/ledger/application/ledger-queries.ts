@@ -2,6 +2,7 @@ import type { Source } from '../../kernel/records.js';
 import type { AccountEvent, Arrival } from '../domain/account-event.js';
 import type { AccountState } from '../domain/account.js';
 import type { Entry, Place } from '../domain/entry.js';
+import type { OpenHold } from '../domain/hold.js';
 import type { Ending } from './apply-batch.js';
 
 export interface AccountSummary extends AccountState {
@@ -14,13 +15,18 @@ export interface RecordedEntry extends Entry {
   readonly recordedAt: Date;
 }
 
+export interface HoldSummary extends OpenHold {
+  readonly currency: string;
+}
+
 export interface Publication {
   readonly event: AccountEvent;
   readonly record: Source & { readonly value: Buffer };
 }
 
 export interface Outcome {
-  readonly outcome: Exclude<Ending, 'duplicate'>;
+  /** `duplicate` only where there is no original to answer for it: an `open` has made it needless. */
+  readonly outcome: Ending;
   readonly reason: string | null;
 }
 
@@ -43,6 +49,21 @@ export abstract class LedgerQueries {
   abstract entries(accountId: string, after: Place | null, limit: number): Promise<RecordedEntry[]>;
   /** One entry, or none. */
   abstract entriesOwning(accountId: string, eventId: string): Promise<RecordedEntry[]>;
+  abstract entryAt(accountId: string, sequence: number): Promise<RecordedEntry | null>;
+  /** Entries at which the drift changed, by account and then in the order applied. */
+  abstract drift(
+    accountId: string | null,
+    after: (Place & { accountId: string }) | null,
+    limit: number,
+  ): Promise<RecordedEntry[]>;
+  /** Open holds, in order of id. */
+  abstract holdsOf(accountId: string, afterId: string | null, limit: number): Promise<HoldSummary[]>;
+  /** Open holds, oldest first. */
+  abstract holdsBefore(
+    beforeMs: number,
+    after: Pick<OpenHold, 'occurredAtMs' | 'accountId' | 'holdId'> | null,
+    limit: number,
+  ): Promise<HoldSummary[]>;
   /** Whether the ledger has read the log past this record. */
   abstract hasRead(source: Source): Promise<boolean>;
   abstract trace(publication: Publication): Promise<Trace>;

@@ -1,11 +1,21 @@
 import type { RecordBatch, Rejection, SourceRecord, Span } from '../../kernel/records.js';
 import type { Arrival } from '../domain/account-event.js';
 import type { AccountChange, AccountState } from '../domain/account.js';
-import type { EnteredEvent } from '../domain/history.js';
+import type { Entry } from '../domain/entry.js';
+import type { Hold } from '../domain/hold.js';
 
 export interface EventIdKey {
   readonly accountId: string;
   readonly eventId: string;
+}
+
+export interface HoldKey {
+  readonly accountId: string;
+  readonly holdId: string;
+}
+
+export interface FoundHold extends HoldKey {
+  readonly hold: Hold;
 }
 
 export interface SequenceRange {
@@ -40,6 +50,11 @@ export interface LedgerTransaction {
   /** The parked events in the ranges and, for each id, the lowest one that has it. */
   findParked(ranges: readonly SequenceRange[], eventIds: readonly EventIdKey[]): Promise<Arrival[]>;
   /** The entries in the ranges, and the owners of the ids. */
-  findEntered(ranges: readonly SequenceRange[], eventIds: readonly EventIdKey[]): Promise<EnteredEvent[]>;
+  findEntered(ranges: readonly SequenceRange[], eventIds: readonly EventIdKey[]): Promise<Entry[]>;
+  countParked(ranges: readonly SequenceRange[]): Promise<{ accountId: string; count: number }[]>;
+  /** Those that a posted reversal has undone. */
+  filterReversed(entries: readonly Entry[]): Promise<Entry[]>;
+  /** Those that were ever placed. */
+  findHolds(keys: readonly HoldKey[]): Promise<FoundHold[]>;
   save(changes: readonly AccountChange[]): Promise<void>;
 }

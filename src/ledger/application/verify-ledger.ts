@@ -1,16 +1,9 @@
-import type { AccountState } from '../domain/account.js';
-import type { Entry } from '../domain/entry.js';
-import { Recount } from '../domain/recount.js';
-
-export interface StoredAccount {
-  readonly state: AccountState | null;
-  readonly parked: { readonly count: number; readonly lowest: number | null };
-}
+import { type Evidence, Recount, type StoredAccount } from '../domain/recount.js';
 
 /** The port to the whole ledger as it stood at one moment. Everything comes in pages. */
 export interface LedgerSnapshot {
   /** By account, and within one in the order applied. */
-  entries(): AsyncIterable<{ entry: Entry; reusesEventId: boolean }[]>;
+  entries(): AsyncIterable<Evidence[]>;
   idsWithoutEntries(): AsyncIterable<string[]>;
   accounts(accountIds: readonly string[]): Promise<StoredAccount[]>;
 }
@@ -29,8 +22,7 @@ export async function verifyLedger(
   const conclude = async (recounts: readonly Recount[]): Promise<void> => {
     const stored = await snapshot.accounts(recounts.map(({ accountId }) => accountId));
     recounts.forEach((recount, index) => {
-      const { state, parked } = stored[index] as StoredAccount;
-      const difference = recount.differenceFrom(state, parked);
+      const difference = recount.differenceFrom(stored[index] as StoredAccount);
       totals.accounts++;
       if (difference === null) return;
       totals.differences++;
@@ -40,10 +32,10 @@ export async function verifyLedger(
 
   const open: Recount[] = [];
   for await (const page of snapshot.entries()) {
-    for (const { entry, reusesEventId } of page) {
-      const { accountId } = entry.event;
+    for (const evidence of page) {
+      const { accountId } = evidence.entry.event;
       if (open.at(-1)?.accountId !== accountId) open.push(new Recount(accountId));
-      open.at(-1)?.add(entry, reusesEventId);
+      open.at(-1)?.add(evidence);
     }
     totals.entries += page.length;
     // The last account may go on in the next page.

@@ -1,4 +1,4 @@
-import { firstDifference } from '../domain/account-event.js';
+import { type Arrival, firstDifference } from '../domain/account-event.js';
 import { outcomeOf } from '../domain/entry.js';
 import type { AccountSummary, LedgerQueries, Outcome, Publication } from './ledger-queries.js';
 
@@ -38,8 +38,15 @@ export class WaitingReads {
   private async outcome(publication: Publication): Promise<Outcome | null> {
     const { quarantineReason, entry, parked } = await this.queries.trace(publication);
     if (quarantineReason !== null) return { outcome: 'quarantined', reason: quarantineReason };
-    const original = entry ?? parked;
-    if (!original || firstDifference(original.event, publication.event) !== null) return null;
-    return entry ? { outcome: outcomeOf(entry), reason: entry.reason } : { outcome: 'parked', reason: null };
+    const { event } = publication;
+    const agrees = (original: Arrival | null): original is Arrival =>
+      original !== null && firstDifference(original.event, event) === null;
+    if (entry && agrees(entry)) return { outcome: outcomeOf(entry), reason: entry.reason };
+
+    const original = agrees(parked) ? parked.event : null;
+    const openedSequence = (await this.queries.account(event.accountId))?.openedSequence ?? 0;
+    if (event.type === 'open' || ((original ?? event).sequence ?? Infinity) <= openedSequence)
+      return { outcome: 'duplicate', reason: null };
+    return original && { outcome: 'parked', reason: null };
   }
 }

@@ -6,6 +6,8 @@ const NONE: readonly Arrival[] = [];
 export class Parking {
   private loaded: Map<number, Arrival> | undefined;
   private unsaved: Arrival[] | undefined;
+  /** Those that an `open` has made needless. Each still owns its id, or an unnumbered copy would be added again. */
+  private absorbed: Arrival[] | undefined;
   private lowestByEventId: Map<string, AccountEvent> | undefined;
 
   /** Every stored event up to the number `loadedThrough` is known here. */
@@ -18,13 +20,18 @@ export class Parking {
     return this.notLoaded + (this.loaded?.size ?? 0);
   }
 
-  /** Parked since the account was loaded, and still waiting. */
+  /** Parked since the account was loaded, and still to be kept. */
   get newlyParked(): readonly Arrival[] {
-    return this.unsaved?.filter(({ event }) => this.at(event.sequence as number)) ?? NONE;
+    if (!this.unsaved) return NONE;
+    const absorbed = new Set(this.absorbed);
+    return this.unsaved.filter(
+      (arrival) => this.at(arrival.event.sequence as number) ?? absorbed.has(arrival),
+    );
   }
 
-  recall(arrival: Arrival): void {
+  recall(arrival: Arrival, openedSequence: number): void {
     const sequence = arrival.event.sequence as number;
+    if (sequence <= openedSequence) return this.absorb(arrival);
     if (this.at(sequence)) return;
     this.notLoaded--;
     this.add(sequence, arrival);
@@ -41,6 +48,15 @@ export class Parking {
     return arrival;
   }
 
+  /** Stops waiting with the events up to a number, of which storage has `storedCount`. */
+  absorbThrough(last: number, storedCount: number): void {
+    const unsaved = this.newlyParked.filter(({ event }) => (event.sequence as number) <= last).length;
+    const remaining = this.size - unsaved - storedCount;
+    for (const sequence of this.loaded?.keys() ?? [])
+      if (sequence <= last) this.absorb(this.take(sequence) as Arrival);
+    this.notLoaded = remaining - (this.loaded?.size ?? 0);
+  }
+
   at(sequence: number): AccountEvent | undefined {
     return this.loaded?.get(sequence)?.event;
   }
@@ -50,6 +66,7 @@ export class Parking {
     // Only unnumbered events ask, so most accounts never pay for this index.
     if (!this.lowestByEventId) {
       this.lowestByEventId = new Map();
+      for (const { event } of this.absorbed ?? []) this.index(event.sequence as number, event);
       for (const [sequence, { event }] of this.loaded ?? []) this.index(sequence, event);
     }
     return this.lowestByEventId.get(eventId);
@@ -57,6 +74,10 @@ export class Parking {
 
   mayHideEventAt(sequence: number): boolean {
     return this.notLoaded > 0 && sequence > this.loadedThrough;
+  }
+
+  private absorb(arrival: Arrival): void {
+    if (arrival.event.eventId !== null) (this.absorbed ??= []).push(arrival);
   }
 
   private add(sequence: number, arrival: Arrival): void {

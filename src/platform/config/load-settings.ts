@@ -24,6 +24,7 @@ export function loadSettings(
   const faults = [
     ...validateSync(settings).flatMap(({ constraints }) => Object.values(constraints ?? {})),
     ...kafkaSecurityFaults(settings),
+    ...sharedTopicFaults(settings),
     ...faultsForCommand(settings),
   ];
   if (faults.length > 0)
@@ -55,6 +56,15 @@ export function faultsForServing({
   if (API_KEYS === undefined && ROLES.includes('api'))
     faults.push('API_KEYS is required, except on the local stack');
   return faults;
+}
+
+/** One stream's records would be read as another's. */
+function sharedTopicFaults(settings: Settings): string[] {
+  const topics = Object.entries(settings).filter(([name, topic]) => name.endsWith('_TOPIC') && topic);
+  return topics.flatMap(([name, topic]) => {
+    const [first] = topics.find(([, other]) => other === topic) ?? [];
+    return first === name ? [] : `${name} must differ from ${String(first)}`;
+  });
 }
 
 /** A half-made security setting would otherwise be ignored, and the connection made without it. */

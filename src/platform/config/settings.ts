@@ -52,6 +52,12 @@ const Flag = (): PropertyDecorator =>
     IsBoolean({ message: '$property must be true or false' }),
   );
 
+const Topic = (): PropertyDecorator =>
+  Check(
+    (name: string) =>
+      !/^[\w.-]{1,249}$/.test(name) && 'must be 1 to 249 letters, digits, dots, hyphens or underscores',
+  );
+
 const ReadableFile = (): PropertyDecorator =>
   Check((path: string) => {
     try {
@@ -103,11 +109,9 @@ export class Settings {
   @Integer(3_000, 300_000) KAFKA_SESSION_TIMEOUT_MS = 10_000;
   @Integer(1, 1024) KAFKA_MAX_INFLATED_MIB = 64;
 
-  @Matches(/^[\w.-]{1,249}$/, {
-    message: '$property must be 1 to 249 letters, digits, dots, hyphens or underscores',
-  })
-  ACCOUNT_EVENTS_TOPIC = 'bank.account-events';
+  @Topic() ACCOUNT_EVENTS_TOPIC = 'bank.account-events';
   LEDGER_GROUP_ID = 'ledger';
+  @Topic() ENTRIES_TOPIC?: string;
 
   @Parse((text) => Object.fromEntries(list(text).map(parseCurrency)))
   @Check(faultInCurrencies)

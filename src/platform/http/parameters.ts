@@ -3,6 +3,7 @@ import { ApiProperty } from '@nestjs/swagger';
 import { plainToInstance, Transform } from 'class-transformer';
 import { ValidateBy, validateSync } from 'class-validator';
 import { isIdentifier, MAX_ID_LENGTH } from '../../kernel/json-fields.js';
+import { parseTime, TIME_FORMATS } from '../../kernel/time.js';
 import { Problem } from './problem.js';
 
 /* Each decorator reads, checks and documents one path or query parameter. */
@@ -38,6 +39,23 @@ export function WaitParameter(description: string): PropertyDecorator {
   return IntegerParameter(0, MAX_WAIT_MS, description);
 }
 
+/** Read as milliseconds since 1970. */
+export function TimeParameter(description: string): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: String, description: `${description} Is ${TIME_FORMATS}.`, required: false }),
+    // An offset's plus sign arrives as a space unless the caller has encoded it.
+    Transform(({ value }) => parseTime(String(value).replace(/ (?=\d\d:\d\d$)/, '+')) ?? NaN),
+    Satisfies(Number.isFinite, `must be ${TIME_FORMATS}, such as 2026-03-01T00:00:00-03:00`),
+  );
+}
+
+export function ChoiceParameter(choices: readonly string[], description: string): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: String, enum: choices, description, required: false }),
+    Satisfies((value) => choices.includes(value as string), `must be one of ${choices.join(', ')}`),
+  );
+}
+
 export function IdParameter(description: string): PropertyDecorator {
   return applyDecorators(
     ApiProperty({ ...ID_SCHEMA, description, required: false }),
@@ -69,9 +87,7 @@ export class ParametersPipe implements PipeTransform {
   private readonly defaults = new Map<unknown, object>();
 
   transform(value: unknown, { type, metatype, data }: ArgumentMetadata): unknown {
-    if (type === 'param' && !isId(value)) {
-      throw Problem.invalid('invalid_request', [{ field: String(data), message: `must be ${ID_RULE}` }]);
-    }
+    if (type === 'param' && !isId(value)) throw Problem.parameter(String(data), `must be ${ID_RULE}`);
     if (type !== 'query' || !metatype) return value;
 
     const Query = metatype as new () => object;

@@ -48,6 +48,10 @@ export class Problem extends Error {
     super(detail);
   }
 
+  static parameter(field: string, message: string): Problem {
+    return Problem.invalid('invalid_request', [{ field, message }]);
+  }
+
   static invalid(code: string, faults: readonly (Fault & { index?: number })[]): Problem {
     const more = faults.length > FAULTS_IN_DETAIL ? `; and ${faults.length - FAULTS_IN_DETAIL} more` : '';
     return new Problem(400, code, describeFaults(faults.slice(0, FAULTS_IN_DETAIL)) + more, faults);

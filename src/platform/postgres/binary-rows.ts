@@ -2,6 +2,8 @@ const COPY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 const POSTGRES_EPOCH_MS = Date.UTC(2000, 0, 1);
 const MICROSECONDS_PER_MS = 1000;
 const NULL_LENGTH = -1;
+const NUMERIC_BASE = 10_000n;
+const NUMERIC_NEGATIVE = 0x4000;
 
 /** Writes values in PostgreSQL's binary format: each is its length, then its bytes. */
 export class BinaryRows {
@@ -36,7 +38,8 @@ export class BinaryRows {
     return written;
   }
 
-  boolean(value: boolean): void {
+  boolean(value: boolean | null): void {
+    if (value === null) return this.null();
     const start = this.field(1);
     this.buffer[start] = value ? 1 : 0;
   }
@@ -53,12 +56,25 @@ export class BinaryRows {
   }
 
   /** A safe integer times `scale`, into a bigint column. In two halves, since BigInt arithmetic is slow. */
-  count(value: number, scale = 1): void {
+  count(value: number | null, scale = 1): void {
+    if (value === null) return this.null();
     const high = Math.floor(value / 2 ** 32);
     const low = (value - high * 2 ** 32) * scale;
     const start = this.field(8);
     this.view.setInt32(start, high * scale + Math.floor(low / 2 ** 32));
     this.view.setUint32(start + 4, low >>> 0);
+  }
+
+  /** A whole number of any size. */
+  numeric(value: bigint): void {
+    const digits: number[] = [];
+    for (let rest = value < 0n ? -value : value; rest > 0n; rest /= NUMERIC_BASE) {
+      digits.unshift(Number(rest % NUMERIC_BASE));
+    }
+    const [weight, sign, scale] = [digits.length - 1, value < 0n ? NUMERIC_NEGATIVE : 0, 0];
+    const words = [digits.length, weight, sign, scale, ...digits];
+    const start = this.field(2 * words.length);
+    words.forEach((word, index) => this.view.setInt16(start + 2 * index, word));
   }
 
   timestamp(ms: number | null): void {
@@ -114,8 +130,8 @@ export class BinaryRows {
   }
 }
 
-/** PostgreSQL's ids for boolean, bigint and text. */
-const ELEMENT_TYPES = { boolean: 16, bigint: 20, count: 20, text: 25 };
+/** PostgreSQL's ids for these types. */
+const ELEMENT_TYPES = { boolean: 16, bigint: 20, count: 20, text: 25, numeric: 1700 };
 
 /** A query's array parameter. pg would quote and escape each element, and the server parse it again. */
 export function arrayOf<Kind extends keyof typeof ELEMENT_TYPES, Item>(

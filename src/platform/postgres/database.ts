@@ -15,7 +15,10 @@ import { transactionPreamble } from './transaction-preamble.js';
 const CONNECT_TIMEOUT_MS = 2_000;
 const READ_TIMEOUT_MS = 4_000;
 const TRANSACTION_TIMEOUT_MS = 60_000;
+/** A snapshot keeps PostgreSQL from clearing dead rows for as long as it lasts. */
+const DOWNLOAD_TIMEOUT_MS = 30 * 60_000;
 const CONNECTIONS_PER_POOL = 8;
+const DOWNLOAD_CONNECTIONS = 4;
 /** SQLSTATEs of a lost connection, a lack of resources, a shutdown, and the missing table of a restore. */
 const UNAVAILABLE = /^(08|53|57|42P01)/;
 
@@ -25,12 +28,13 @@ export interface Schema {
   readonly migrations: (new () => MigrationInterface)[];
 }
 
-/** PostgreSQL, with a deadline on everything. Reads and writes have separate pools, so neither starves the other. */
+/** PostgreSQL, with a deadline on everything. Reads, downloads and writes have separate pools, so none starves another. */
 export class Database {
   private readonly preamble: string;
 
   private constructor(
     private readonly readers: DataSource,
+    private readonly downloads: DataSource,
     readonly writers: DataSource,
     private readonly logger: Logger,
   ) {
@@ -38,7 +42,7 @@ export class Database {
   }
 
   static async connect(url: string, schemas: readonly Schema[], logger: Logger): Promise<Database> {
-    const pool = (applicationName: string): Promise<DataSource> =>
+    const pool = (applicationName: string, poolSize = CONNECTIONS_PER_POOL): Promise<DataSource> =>
       new DataSource({
         type: 'postgres',
         driver: pg,
@@ -47,13 +51,18 @@ export class Database {
         migrations: schemas.flatMap(({ migrations }) => migrations),
         migrationsTableName: 'ledger_migrations',
         installExtensions: false,
-        poolSize: CONNECTIONS_PER_POOL,
+        poolSize,
         connectTimeoutMS: CONNECT_TIMEOUT_MS,
         poolErrorHandler: (error) => logger.debug(`An idle database connection ended: ${messageOf(error)}`),
         // pg's own reading of the URL honours sslmode and the certificate files; TypeORM's drops them.
         extra: { connectionString: withFullVerification(url), keepAlive: true, idleTimeoutMillis: 60_000 },
       }).initialize();
-    return new Database(await pool('convoy-ledger reader'), await pool(WRITER_NAME), logger);
+    return new Database(
+      await pool('convoy-ledger reader'),
+      await pool('convoy-ledger download', DOWNLOAD_CONNECTIONS),
+      await pool(WRITER_NAME),
+      logger,
+    );
   }
 
   read<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
@@ -67,6 +76,13 @@ export class Database {
   /** A long read of one moment, which holds up no writer and has no deadline. */
   snapshot<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
     return this.readers.transaction('REPEATABLE READ', work);
+  }
+
+  /** A read of one moment that goes at the pace of a client. */
+  download<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
+    return withConnection(this.downloads, DOWNLOAD_TIMEOUT_MS, ({ manager }) =>
+      manager.transaction('REPEATABLE READ', work),
+    );
   }
 
   transaction<T>(work: (runner: QueryRunner) => Promise<T>): Promise<T> {
@@ -87,7 +103,7 @@ export class Database {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.readers.destroy(), this.writers.destroy()]);
+    await Promise.all([this.readers.destroy(), this.downloads.destroy(), this.writers.destroy()]);
   }
 }
 

@@ -1,4 +1,5 @@
 import { LostRangeRow, PositionRow } from '../kafka/position-rows.js';
+import { OutboxRow } from '../outbox/outbox-row.js';
 import { QuarantinedRecordRow } from '../quarantine/quarantined-record-row.js';
 import type { Schema } from './database.js';
 import { sqlMigration } from './sql-migration.js';
@@ -42,7 +43,16 @@ const CREATE_TABLES = `
   CREATE INDEX quarantined_records_subject ON quarantined_records (subject_id, source_topic);
 `;
 
+// Rows live for a moment, so compressing them would only cost time.
+const CREATE_OUTBOX = `
+  CREATE TABLE outbox (id bigserial, channel text, records text NOT NULL, PRIMARY KEY (channel, id));
+  ALTER TABLE outbox ALTER records SET STORAGE EXTERNAL;
+`;
+
 export const platformSchema: Schema = {
-  entities: [PositionRow, LostRangeRow, QuarantinedRecordRow],
-  migrations: [sqlMigration('CreatePlatformTables1798761600000', CREATE_TABLES)],
+  entities: [PositionRow, LostRangeRow, QuarantinedRecordRow, OutboxRow],
+  migrations: [
+    sqlMigration('CreatePlatformTables1798761600000', CREATE_TABLES),
+    sqlMigration('CreateOutbox1798934400000', CREATE_OUTBOX),
+  ],
 };

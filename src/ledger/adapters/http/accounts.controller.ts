@@ -1,4 +1,4 @@
-import { Controller, Get, Header, Param, Query } from '@nestjs/common';
+import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import { type Currencies, knownCurrencies } from '../../../kernel/currencies.js';
 import { isIdentifier } from '../../../kernel/json-fields.js';
@@ -7,30 +7,38 @@ import { Needs } from '../../../platform/http/api-keys.js';
 import { ApiPage, keyAfter, type Page, pageOf, PageQuery } from '../../../platform/http/paging.js';
 import {
   IdListParameter,
-  IdParameter,
   IntegerParameter,
+  TimeParameter,
   WaitParameter,
 } from '../../../platform/http/parameters.js';
 import { ApiProblems, Problem } from '../../../platform/http/problem.js';
-import { type AccountSummary, LedgerQueries, type RecordedEntry } from '../../application/ledger-queries.js';
+import { type AccountSummary, LedgerQueries } from '../../application/ledger-queries.js';
+import { PastBalances } from '../../application/past-balances.js';
 import { WaitingReads } from '../../application/waiting-reads.js';
-import { AccountGapView, BalanceView, balanceView, gapView } from './balance-view.js';
-import { entryJson, EntryView } from './entry-view.js';
+import { AccountGapView, BalanceView, balanceView, gapView, pastBalanceView } from './balance-view.js';
+import { knownAccount, UNKNOWN_ACCOUNT } from './known-account.js';
 
-const UNKNOWN_ACCOUNT = 'No valid event has named this account.';
+const AT = 'Give the sum of what was posted with an `occurredAt` up to this time.';
+const RECORDED_BEFORE = 'With `at`: leave out what was recorded from this time on.';
 
 class BalanceQuery {
   @IntegerParameter(0, Number.MAX_SAFE_INTEGER, 'Wait until this number is applied.') minSequence?: number;
   @WaitParameter('How long to wait for `minSequence`; 2000 unless given.') waitMs: number = 2000;
+  @IntegerParameter(0, Number.MAX_SAFE_INTEGER, 'Give the balance after this number.') atSequence?: number;
+  @TimeParameter(AT) at?: number;
+  @TimeParameter(RECORDED_BEFORE) recordedBefore?: number;
 }
 
 class BalancesQuery {
   @IdListParameter(100, 'Accounts that are unknown are left out.') accountId!: string[];
 }
 
-class EntriesQuery extends PageQuery {
-  @IdParameter('Only the entry that owns this id.') eventId?: string;
+class AccountsQuery extends PageQuery {
+  @TimeParameter(AT) at?: number;
+  @TimeParameter(RECORDED_BEFORE) recordedBefore?: number;
 }
+
+type Moment = Pick<BalanceQuery, 'at' | 'atSequence' | 'recordedBefore'>;
 
 @ApiTags('Accounts')
 @Controller('v1')
@@ -40,6 +48,7 @@ export class AccountsController {
   constructor(
     private readonly queries: LedgerQueries,
     private readonly waitingReads: WaitingReads,
+    private readonly past: PastBalances,
     settings: Settings,
   ) {
     this.currencies = knownCurrencies(settings.EXTRA_CURRENCIES);
@@ -47,16 +56,22 @@ export class AccountsController {
 
   @Get('accounts/:accountId/balance')
   @Needs('read')
-  @ApiOperation({ summary: "One account's balance" })
+  @ApiOperation({ summary: "One account's balance, now or in the past" })
   @ApiOkResponse({ type: BalanceView })
-  @ApiProblems({ 404: UNKNOWN_ACCOUNT, 409: '`minSequence` was not applied in time.' })
+  @ApiProblems({
+    404: `${UNKNOWN_ACCOUNT} Or \`atSequence\` is below the number of its open.`,
+    409: '`minSequence` or `atSequence` has not been applied.',
+  })
   async balance(@Param('accountId') accountId: string, @Query() query: BalanceQuery): Promise<BalanceView> {
-    const { minSequence, waitMs } = query;
-    if (minSequence === undefined) return this.present(await this.account(accountId));
-    const account = await this.waitingReads.accountAt(accountId, minSequence, waitMs);
-    if (!account)
-      throw new Problem(409, 'sequence_not_reached', `Sequence ${minSequence} has not been applied yet.`);
-    return this.present(account);
+    const { minSequence, waitMs, at, atSequence } = query;
+    checkMoment(query);
+    const account =
+      minSequence === undefined
+        ? await knownAccount(this.queries, accountId)
+        : ((await this.waitingReads.accountAt(accountId, minSequence, waitMs)) ?? notReached(minSequence));
+    if (atSequence !== undefined) return this.presentAtSequence(account, atSequence);
+    if (at === undefined) return this.present(account);
+    return (await this.presentAt([account], at, query))[0] as BalanceView;
   }
 
   @Get('balances')
@@ -72,9 +87,15 @@ export class AccountsController {
   @Needs('read')
   @ApiOperation({ summary: 'All accounts, in order of id' })
   @ApiPage(BalanceView)
-  accounts(@Query() query: PageQuery): Promise<Page<BalanceView>> {
+  async accounts(@Query() query: AccountsQuery): Promise<Page<BalanceView>> {
+    checkMoment(query);
     const after = keyAfter(query, isIdentifier);
-    return pageOf(query, (limit) => this.queries.accounts(after, limit), idOf, this.present);
+    const find = (limit: number): Promise<AccountSummary[]> => this.queries.accounts(after, limit);
+    const { items, next } = await pageOf(query, find, idOf, (account) => account);
+    return {
+      items: query.at === undefined ? items.map(this.present) : await this.presentAt(items, query.at, query),
+      next,
+    };
   }
 
   @Get('gaps')
@@ -91,36 +112,38 @@ export class AccountsController {
     );
   }
 
-  @Get('accounts/:accountId/entries')
-  @Needs('read')
-  @Header('content-type', 'application/json; charset=utf-8')
-  @ApiOperation({ summary: "An account's entries, in the order applied" })
-  @ApiPage(EntryView)
-  @ApiProblems({ 404: UNKNOWN_ACCOUNT })
-  async entries(@Param('accountId') accountId: string, @Query() query: EntriesQuery): Promise<string> {
-    const [sequence, ordinal] = keyAfter(query, (key) => /^\d{1,16}\.\d{1,16}$/.test(key))?.split('.') ?? [];
-    const after = sequence === undefined ? null : { sequence: Number(sequence), ordinal: Number(ordinal) };
-    const find = (limit: number): Promise<RecordedEntry[]> =>
-      query.eventId === undefined
-        ? this.queries.entries(accountId, after, limit)
-        : this.queries.entriesOwning(accountId, query.eventId);
-    const { items, next } = await pageOf(
-      query,
-      find,
-      (entry) => `${entry.sequence}.${entry.ordinal}`,
-      entryJson,
-    );
-    if (items.length === 0) await this.account(accountId);
-    return `{"items":[${items.join(',')}],"next":${JSON.stringify(next)}}`;
-  }
-
-  private async account(accountId: string): Promise<AccountSummary> {
-    const account = await this.queries.account(accountId);
-    if (!account) throw new Problem(404, 'account_not_found', UNKNOWN_ACCOUNT);
-    return account;
-  }
-
   private readonly present = (account: AccountSummary): BalanceView => balanceView(account, this.currencies);
+
+  private async presentAt(
+    accounts: readonly AccountSummary[],
+    atMs: number,
+    { recordedBefore = Infinity }: Moment,
+  ): Promise<BalanceView[]> {
+    const balances = await this.past.at(accounts.map(idOf), atMs, recordedBefore);
+    return accounts.map((account, index) =>
+      pastBalanceView(account, balances[index] as bigint, this.currencies),
+    );
+  }
+
+  private async presentAtSequence(account: AccountSummary, sequence: number): Promise<BalanceView> {
+    const { accountId, openedSequence } = account;
+    if (sequence > account.sequence) notReached(sequence);
+    if (sequence < (openedSequence ?? 0)) {
+      throw new Problem(404, 'before_open', `The account's history begins at ${String(openedSequence)}.`);
+    }
+    const entry = await this.queries.entryAt(accountId, sequence);
+    return { ...pastBalanceView(account, entry?.balanceAfterMinor ?? 0n, this.currencies), sequence };
+  }
+}
+
+function checkMoment({ at, atSequence, recordedBefore }: Moment): void {
+  if (at !== undefined && atSequence !== undefined)
+    throw Problem.parameter('at', 'cannot go with atSequence');
+  if (at === undefined && recordedBefore !== undefined) throw Problem.parameter('recordedBefore', 'needs at');
+}
+
+function notReached(sequence: number): never {
+  throw new Problem(409, 'sequence_not_reached', `Sequence ${sequence} has not been applied yet.`);
 }
 
 function idOf({ accountId }: AccountSummary): string {

@@ -2,6 +2,9 @@ import { ApiProperty } from '@nestjs/swagger';
 import { type Currencies, formatMajor } from '../../../kernel/currencies.js';
 import { DIGITS } from '../../../platform/http/source-view.js';
 import type { AccountSummary } from '../../application/ledger-queries.js';
+import { availableOf } from '../../domain/funds.js';
+
+const PRESENT_ONLY = { nullable: true, description: 'Null for a past balance.' };
 
 class GapView {
   @ApiProperty({ type: 'integer' }) missingSequence!: number;
@@ -25,7 +28,10 @@ export class BalanceView {
     description: 'In major units. Null if the currency has been removed from EXTRA_CURRENCIES.',
   })
   balance!: string | null;
-  @ApiProperty({ ...DIGITS, example: '30000' }) availableMinor!: string;
+  @ApiProperty({ ...DIGITS, ...PRESENT_ONLY, example: '30000' }) availableMinor!: string | null;
+  @ApiProperty({ ...DIGITS, ...PRESENT_ONLY }) overdraftMinor!: string | null;
+  @ApiProperty({ ...DIGITS, ...PRESENT_ONLY }) heldMinor!: string | null;
+  @ApiProperty({ type: Boolean, ...PRESENT_ONLY }) frozen!: boolean | null;
   @ApiProperty({ type: 'integer', description: 'The last number applied.' }) sequence!: number;
   @ApiProperty({ type: 'integer' }) quarantinedEvents!: number;
   @ApiProperty({ type: GapView, nullable: true }) gap!: GapView | null;
@@ -45,9 +51,21 @@ export function balanceView(account: AccountSummary, currencies: Currencies): Ba
     currency,
     balanceMinor: balanceMinor.toString(),
     balance: decimals === undefined ? null : formatMajor(balanceMinor, decimals),
-    availableMinor: balanceMinor.toString(),
+    availableMinor: availableOf(account).toString(),
+    overdraftMinor: account.overdraftMinor.toString(),
+    heldMinor: account.heldMinor.toString(),
+    frozen: account.frozen,
     sequence,
     quarantinedEvents,
     gap: gapView(account),
   };
+}
+
+export function pastBalanceView(
+  account: AccountSummary,
+  balanceMinor: bigint,
+  currencies: Currencies,
+): BalanceView {
+  const presentOnly = { availableMinor: null, overdraftMinor: null, heldMinor: null, frozen: null };
+  return { ...balanceView({ ...account, balanceMinor }, currencies), ...presentOnly };
 }

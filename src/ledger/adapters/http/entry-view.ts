@@ -1,48 +1,39 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { DIGITS, SourceView, sourceView } from '../../../platform/http/source-view.js';
+import { DIGITS, SourceView } from '../../../platform/http/source-view.js';
+import { entryJson, type PublicEntry } from '../../application/entry-json.js';
 import type { RecordedEntry } from '../../application/ledger-queries.js';
-import { EVENT_TYPES } from '../../domain/account-event.js';
-import { outcomeOf } from '../../domain/entry.js';
-import { DECLINE_REASONS } from '../../domain/funds.js';
+import { EVENT_TYPES, type EventType } from '../../domain/account-event.js';
+import { DECLINE_REASONS, type DeclineReason } from '../../domain/entry.js';
 
-export class EntryView {
+const TEXT = { type: String, nullable: true };
+
+export class EntryView implements PublicEntry {
   @ApiProperty() accountId!: string;
   @ApiProperty({ type: 'integer', nullable: true, description: 'Null if unnumbered.' }) sequence!:
     number | null;
-  @ApiProperty({ enum: EVENT_TYPES }) type!: string;
+  @ApiProperty({ type: String, enum: EVENT_TYPES }) type!: EventType;
   @ApiProperty({ ...DIGITS, nullable: true }) amountMinor!: string | null;
-  @ApiProperty({ type: String, nullable: true }) currency!: string | null;
+  @ApiProperty(TEXT) currency!: string | null;
+  @ApiProperty(TEXT) holdId!: string | null;
+  @ApiProperty({ type: Boolean, nullable: true }) final!: boolean | null;
+  @ApiProperty({ type: 'integer', nullable: true }) reverses!: number | null;
+  @ApiProperty(TEXT) reversesEventId!: string | null;
   @ApiProperty() force!: boolean;
-  @ApiProperty({ type: String, nullable: true }) eventId!: string | null;
+  @ApiProperty(TEXT) eventId!: string | null;
   @ApiProperty({ format: 'date-time' }) occurredAt!: string;
-  @ApiProperty({ type: String, nullable: true }) reference!: string | null;
+  @ApiProperty(TEXT) reference!: string | null;
   @ApiProperty({ type: 'object', additionalProperties: true, nullable: true }) metadata?: never;
-  @ApiProperty({ enum: ['posted', 'declined'] }) outcome!: string;
-  @ApiProperty({ type: String, enum: [...DECLINE_REASONS, null], nullable: true }) reason!: string | null;
+  @ApiProperty({ enum: ['posted', 'declined'] }) outcome!: 'posted' | 'declined';
+  @ApiProperty({ ...TEXT, enum: [...DECLINE_REASONS, null] }) reason!: DeclineReason | null;
+  @ApiProperty({ ...DIGITS, description: 'What the entry added to the balance.' }) changeMinor!: string;
   @ApiProperty(DIGITS) balanceAfterMinor!: string;
+  @ApiProperty({ ...DIGITS, nullable: true }) expectedBalanceMinor!: string | null;
+  @ApiProperty({ ...DIGITS, nullable: true, description: 'Our balance minus the expected one.' })
+  driftMinor!: string | null;
   @ApiProperty({ format: 'date-time' }) recordedAt!: string;
   @ApiProperty() source!: SourceView;
 }
 
-/** JSON text, so that the metadata goes out exactly as it came in. */
-export function entryJson(entry: RecordedEntry): string {
-  const { accountId, sequence, type, amountMinor, currency, force, eventId, reference, metadata } =
-    entry.event;
-  const view: EntryView = {
-    accountId,
-    sequence,
-    type,
-    amountMinor: amountMinor?.toString() ?? null,
-    currency,
-    force,
-    eventId,
-    occurredAt: new Date(entry.event.occurredAtMs ?? entry.source.timestampMs).toISOString(),
-    reference,
-    outcome: outcomeOf(entry),
-    reason: entry.reason,
-    balanceAfterMinor: entry.balanceAfterMinor.toString(),
-    recordedAt: entry.recordedAt.toISOString(),
-    source: sourceView(entry.source),
-  };
-  return `${JSON.stringify(view).slice(0, -1)},"metadata":${metadata ?? 'null'}}`;
+export function recordedEntryJson(entry: RecordedEntry): string {
+  return entryJson(entry, entry.recordedAt.toISOString());
 }

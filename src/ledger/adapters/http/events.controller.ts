@@ -13,6 +13,7 @@ import { Needs } from '../../../platform/http/api-keys.js';
 import { recordsInBody } from '../../../platform/http/json-body.js';
 import { WaitParameter } from '../../../platform/http/parameters.js';
 import { ApiProblems, Problem } from '../../../platform/http/problem.js';
+import { ENDINGS } from '../../application/apply-batch.js';
 import type { Publication } from '../../application/ledger-queries.js';
 import { PublishEvents } from '../../application/publish-events.js';
 import { WaitingReads } from '../../application/waiting-reads.js';
@@ -32,7 +33,7 @@ class OutcomeView {
   @ApiProperty() accountId!: string;
   @ApiProperty({ type: 'integer', nullable: true }) sequence!: number | null;
   @ApiProperty({ type: String, nullable: true }) eventId!: string | null;
-  @ApiProperty({ enum: ['posted', 'declined', 'parked', 'quarantined'] }) outcome!: string;
+  @ApiProperty({ enum: ENDINGS }) outcome!: string;
   @ApiProperty({ type: String, nullable: true }) reason!: string | null;
 }
 

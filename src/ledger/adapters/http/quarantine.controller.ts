@@ -6,6 +6,7 @@ import { ApiPage, cursorOf, keyAfter, type Page, PageQuery } from '../../../plat
 import { IdParameter } from '../../../platform/http/parameters.js';
 import { DIGITS, SourceView } from '../../../platform/http/source-view.js';
 import { Quarantine } from '../../../platform/quarantine/quarantine.js';
+import { REFUSAL_REASONS } from '../../domain/account.js';
 
 class QuarantineQuery extends PageQuery {
   @IdParameter('Only records that name this account.') accountId?: string;
@@ -13,7 +14,7 @@ class QuarantineQuery extends PageQuery {
 
 class QuarantinedView {
   @ApiProperty(DIGITS) id!: string;
-  @ApiProperty({ enum: ['invalid', 'conflict'] }) reason!: string;
+  @ApiProperty({ enum: ['invalid', ...REFUSAL_REASONS] }) reason!: string;
   @ApiProperty() detail!: string;
   @ApiProperty() source!: SourceView;
   @ApiProperty({ type: String, nullable: true }) accountId!: string | null;

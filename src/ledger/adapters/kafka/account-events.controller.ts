@@ -2,11 +2,11 @@ import { Controller } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import type { RecordBatch } from '../../../kernel/records.js';
 import { ChangeSignal } from '../../../platform/change-signal.js';
+import { Chores } from '../../../platform/chores.js';
 import { HandlesBatches } from '../../../platform/kafka/batch-transport.js';
 import type { BatchResult } from '../../../platform/kafka/subscription.js';
 import { ApplyBatch, type BatchReport, ENDINGS } from '../../application/apply-batch.js';
 import { ledgerSubscription } from '../../subscription.js';
-import { DrainWorker } from './drain-worker.js';
 
 const SCATTERED_SHARE = 0.2;
 /** So few cost little to park, and say nothing about their partition. */
@@ -14,16 +14,19 @@ const FEW_STRAYS = 100;
 
 @Controller()
 export class AccountEventsController {
+  private readonly wakeDrains: () => void;
   private readonly records: Counter<'ending'>;
   private readonly miskeyed: Counter;
   private readonly endedEarlier = new WeakMap<RecordBatch, number>();
 
   constructor(
     private readonly applyBatch: ApplyBatch,
-    private readonly drains: DrainWorker,
     private readonly changes: ChangeSignal,
+    chores: Chores,
     registry: Registry,
   ) {
+    // Long drains go on beside the partitions, so that the accounts that share them keep moving.
+    this.wakeDrains = chores.add('A drain', () => applyBatch.continueDrains());
     this.records = new Counter({
       name: 'convoy_ledger_records_total',
       help: 'Records that this instance has read, by how each ended on arrival.',
@@ -42,7 +45,7 @@ export class AccountEventsController {
   async apply(batch: RecordBatch): Promise<BatchResult> {
     const report = await this.applyBatch.apply(batch);
     this.changes.notify();
-    if (report.leftDraining) this.drains.wake();
+    if (report.leftDraining) this.wakeDrains();
     this.count(batch, report);
     const strays = Math.max(report.miskeyed, report.endings.parked);
     return {

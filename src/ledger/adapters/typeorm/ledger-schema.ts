@@ -1,6 +1,6 @@
 import type { Schema } from '../../../platform/postgres/database.js';
 import { sqlMigration } from '../../../platform/postgres/sql-migration.js';
-import { AccountRow, EntryRow, ParkedRow } from './rows.js';
+import { AccountRow, CheckpointRow, EntryRow, OpenHoldRow, ParkedRow } from './rows.js';
 
 // Fixed-width columns come first, to waste no bytes on alignment. Half of each page of accounts is left
 // free, so that a batch can update every row in it without touching an index.
@@ -62,7 +62,71 @@ const CREATE_TABLES = `
   CREATE INDEX parked_events_event_id ON parked_events (account_id, event_id) WHERE event_id IS NOT NULL;
 `;
 
+const NEW_EVENT_COLUMNS = `
+  ADD reverses bigint, ADD expected_balance_minor bigint, ADD final boolean,
+  ADD hold_id text COLLATE "C", ADD reverses_event_id text COLLATE "C"`;
+
+// The required columns end with no default, so an instance that knows nothing of holds can no longer write.
+// A generated column fills change_minor in one rewrite of the table, where an update would double its size.
+const ADD_HOLDS_AND_HISTORY = `
+  ALTER TABLE accounts
+    ADD overdraft_minor bigint NOT NULL DEFAULT 0, ADD entry_count bigint NOT NULL DEFAULT 0,
+    ADD opened_sequence bigint, ADD frozen boolean NOT NULL DEFAULT false,
+    ADD held_minor numeric NOT NULL DEFAULT 0, ADD drift_minor numeric NOT NULL DEFAULT 0;
+  ALTER TABLE accounts
+    ALTER overdraft_minor DROP DEFAULT, ALTER entry_count DROP DEFAULT, ALTER frozen DROP DEFAULT,
+    ALTER held_minor DROP DEFAULT, ALTER drift_minor DROP DEFAULT;
+  ALTER TABLE parked_events ${NEW_EVENT_COLUMNS};
+  ALTER TABLE processed_events
+    ADD change_minor bigint NOT NULL GENERATED ALWAYS AS (CASE
+      WHEN reason IS NULL AND type = 'credit' THEN amount_minor
+      WHEN reason IS NULL AND type = 'debit' THEN -amount_minor ELSE 0 END) STORED,
+    ADD reversed_sequence bigint, ADD reversed_ordinal bigint, ADD drift_changed boolean, ${NEW_EVENT_COLUMNS};
+  ALTER TABLE processed_events ALTER change_minor DROP EXPRESSION;
+  CREATE UNIQUE INDEX processed_events_hold_id ON processed_events (account_id, hold_id)
+    WHERE hold_id IS NOT NULL AND type = 'hold' AND reason IS NULL;
+  CREATE UNIQUE INDEX processed_events_reversed ON processed_events (account_id, reversed_sequence, reversed_ordinal)
+    WHERE reversed_sequence IS NOT NULL;
+  CREATE INDEX processed_events_drift ON processed_events (account_id, sequence, ordinal) WHERE drift_changed;
+
+  CREATE TABLE open_holds (
+    amount_minor    bigint      NOT NULL,
+    remaining_minor bigint      NOT NULL,
+    occurred_at     timestamptz NOT NULL,
+    account_id      text        COLLATE "C" NOT NULL,
+    hold_id         text        COLLATE "C" NOT NULL,
+    PRIMARY KEY (account_id, hold_id)
+  );
+  CREATE INDEX open_holds_age ON open_holds (occurred_at, account_id, hold_id);
+
+  CREATE TABLE checkpoints (
+    sequence          bigint NOT NULL,
+    ordinal           bigint NOT NULL,
+    first_occurred_at timestamptz,
+    last_occurred_at  timestamptz,
+    first_recorded_at timestamptz,
+    last_recorded_at  timestamptz,
+    account_id        text   COLLATE "C" NOT NULL,
+    total_minor       numeric,
+    times             timestamptz[],
+    sums              numeric[],
+    PRIMARY KEY (account_id, sequence, ordinal)
+  );
+  ALTER TABLE checkpoints ALTER times SET STORAGE EXTERNAL, ALTER sums SET STORAGE EXTERNAL;
+  CREATE INDEX checkpoints_empty ON checkpoints (account_id) WHERE times IS NULL;
+
+  UPDATE accounts SET entry_count = (SELECT count(*) FROM processed_events WHERE account_id = accounts.account_id);
+  INSERT INTO checkpoints (account_id, sequence, ordinal)
+    SELECT account_id, sequence, ordinal FROM (
+      SELECT account_id, sequence, ordinal, row_number() OVER (PARTITION BY account_id ORDER BY sequence, ordinal)
+      FROM processed_events
+    ) AS counted WHERE row_number % 2048 = 0;
+`;
+
 export const ledgerSchema: Schema = {
-  entities: [AccountRow, EntryRow, ParkedRow],
-  migrations: [sqlMigration('CreateLedgerTables1798761600001', CREATE_TABLES)],
+  entities: [AccountRow, EntryRow, ParkedRow, OpenHoldRow, CheckpointRow],
+  migrations: [
+    sqlMigration('CreateLedgerTables1798761600001', CREATE_TABLES),
+    sqlMigration('AddHoldsAndHistory1798934400001', ADD_HOLDS_AND_HISTORY),
+  ],
 };

@@ -3,7 +3,9 @@ import { arrayOf } from '../../../platform/postgres/binary-rows.js';
 import { copyRows, type CopyTarget } from '../../../platform/postgres/copy.js';
 import type { AccountChange, AccountState } from '../../domain/account.js';
 import { STATE_COLUMNS } from './account-rows.js';
+import { markCheckpoints } from './checkpoints.js';
 import { entryTarget, parkedTarget } from './event-rows.js';
+import { saveHolds } from './hold-rows.js';
 
 export async function saveAccounts(runner: QueryRunner, changes: readonly AccountChange[]): Promise<void> {
   // Inserting a new account is what locks it, so that comes first, and in one order for every transaction.
@@ -22,6 +24,8 @@ export async function saveAccounts(runner: QueryRunner, changes: readonly Accoun
     parkedTarget,
     sorted.map(({ newlyParked }) => newlyParked),
   );
+  await saveHolds(runner, sorted);
+  await markCheckpoints(runner, sorted);
   // In order of account, consecutive rows land on the same pages of both indexes.
   await copyRows(
     runner,
@@ -32,13 +36,19 @@ export async function saveAccounts(runner: QueryRunner, changes: readonly Accoun
 
 const accountTarget: CopyTarget<AccountChange> = {
   table: 'accounts',
-  columns: [...STATE_COLUMNS.split(', '), 'gap_since'],
+  columns: [...STATE_COLUMNS, 'gap_since'],
   write(out, { state }) {
     out.text(state.accountId);
     out.text(state.currency);
     out.bigint(state.balanceMinor);
+    out.bigint(state.overdraftMinor);
+    out.numeric(state.heldMinor);
+    out.boolean(state.frozen);
     out.count(state.sequence);
     out.count(state.ordinal);
+    out.count(state.openedSequence);
+    out.numeric(state.driftMinor);
+    out.count(state.entryCount);
     out.count(state.parkedEvents);
     out.boolean(state.draining);
     out.timestamp(state.parkedEvents > 0 ? Date.now() : null);
@@ -49,39 +59,50 @@ async function update(runner: QueryRunner, states: readonly AccountState[]): Pro
   if (states.length === 0) return;
   await runner.query(
     `UPDATE accounts AS old SET
-       currency = new.currency, balance_minor = new.balance_minor, sequence = new.sequence, ordinal = new.ordinal,
-       parked_events = new.parked_events, draining = new.draining,
+       ${STATE_COLUMNS.slice(1)
+         .map((column) => `${column} = new.${column}`)
+         .join()},
        gap_since = CASE
          WHEN new.parked_events = 0 THEN NULL
          WHEN new.sequence = old.sequence THEN coalesce(old.gap_since, now())
          ELSE now() END
-     FROM unnest($1::text[], $2::text[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::boolean[])
-       AS new (${STATE_COLUMNS})
+     FROM unnest($1::text[], $2::text[], $3::bigint[], $4::bigint[], $5::numeric[], $6::boolean[], $7::bigint[],
+       $8::bigint[], $9::bigint[], $10::numeric[], $11::bigint[], $12::bigint[], $13::boolean[])
+       AS new (${STATE_COLUMNS.join()})
      WHERE old.account_id = new.account_id`,
     [
       arrayOf('text', states, ({ accountId }) => accountId),
       arrayOf('text', states, ({ currency }) => currency),
       arrayOf('bigint', states, ({ balanceMinor }) => balanceMinor),
+      arrayOf('bigint', states, ({ overdraftMinor }) => overdraftMinor),
+      arrayOf('numeric', states, ({ heldMinor }) => heldMinor),
+      arrayOf('boolean', states, ({ frozen }) => frozen),
       arrayOf('count', states, ({ sequence }) => sequence),
       arrayOf('count', states, ({ ordinal }) => ordinal),
+      arrayOf('count', states, ({ openedSequence }) => openedSequence),
+      arrayOf('numeric', states, ({ driftMinor }) => driftMinor),
+      arrayOf('count', states, ({ entryCount }) => entryCount),
       arrayOf('count', states, ({ parkedEvents }) => parkedEvents),
       arrayOf('boolean', states, ({ draining }) => draining),
     ],
   );
 }
 
+/** Those within an `open` stay if they have an id, which they go on owning. */
 async function removeDrained(runner: QueryRunner, changes: readonly AccountChange[]): Promise<void> {
   const drained = changes.filter(
     ({ stored, state }) => stored?.parkedEvents !== 0 && stored?.sequence !== state.sequence,
   );
   if (drained.length === 0) return;
   await runner.query(
-    `DELETE FROM parked_events USING unnest($1::text[], $2::bigint[], $3::bigint[]) AS drained (account, was, now)
-     WHERE account_id = account AND sequence > was AND sequence <= now`,
+    `DELETE FROM parked_events USING unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[])
+       AS drained (account, was, now, opened)
+     WHERE account_id = account AND sequence > was AND sequence <= now AND (sequence > opened OR event_id IS NULL)`,
     [
       arrayOf('text', drained, ({ state }) => state.accountId),
       arrayOf('count', drained, ({ stored }) => stored?.sequence ?? 0),
       arrayOf('count', drained, ({ state }) => state.sequence),
+      arrayOf('count', drained, ({ state }) => state.openedSequence ?? 0),
     ],
   );
 }

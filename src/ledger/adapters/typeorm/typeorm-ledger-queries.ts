@@ -4,12 +4,19 @@ import type { Subscription } from '../../../platform/kafka/subscription.js';
 import { Positions } from '../../../platform/kafka/positions.js';
 import { coalesce } from '../../../platform/postgres/coalesce.js';
 import type { Database } from '../../../platform/postgres/database.js';
-import type { AccountSummary, LedgerQueries, RecordedEntry } from '../../application/ledger-queries.js';
+import { timestampOf } from '../../../platform/postgres/timestamp.js';
+import type {
+  AccountSummary,
+  HoldSummary,
+  LedgerQueries,
+  RecordedEntry,
+} from '../../application/ledger-queries.js';
 import type { Place } from '../../domain/entry.js';
 import { stateOf } from './account-rows.js';
 import { entryOf } from './event-rows.js';
 import { findEntryRows } from './find-events.js';
-import { AccountRow, EntryRow } from './rows.js';
+import { openHoldOf } from './hold-rows.js';
+import { AccountRow, EntryRow, type OpenHoldRow } from './rows.js';
 import { tracePublications } from './trace-publications.js';
 
 export class TypeOrmLedgerQueries implements LedgerQueries {
@@ -71,6 +78,48 @@ export class TypeOrmLedgerQueries implements LedgerQueries {
   async entriesOwning(accountId: string, eventId: string): Promise<RecordedEntry[]> {
     const rows = await this.database.read((manager) => findEntryRows(manager, [], [{ accountId, eventId }]));
     return rows.map(entryOf);
+  }
+
+  async entryAt(accountId: string, sequence: number): Promise<RecordedEntry | null> {
+    const range = { accountId, first: sequence, last: sequence };
+    const [row] = await this.database.read((manager) => findEntryRows(manager, [range], []));
+    return row ? entryOf(row) : null;
+  }
+
+  readonly drift: LedgerQueries['drift'] = async (accountId, after, limit) => {
+    const rows = await this.database.query<EntryRow>(
+      `SELECT * FROM processed_events
+       WHERE drift_changed AND ($1::text IS NULL OR account_id = $1) AND (account_id, sequence, ordinal) > ($2, $3, $4)
+       ORDER BY account_id, sequence, ordinal LIMIT $5`,
+      [accountId, after?.accountId ?? accountId ?? '', after?.sequence ?? -1, after?.ordinal ?? 0, limit],
+    );
+    return rows.map(entryOf);
+  };
+
+  holdsOf(accountId: string, afterId: string | null, limit: number): Promise<HoldSummary[]> {
+    return this.holds(
+      'account_id = $1 AND hold_id > $2 ORDER BY hold_id LIMIT $3',
+      accountId,
+      afterId ?? '',
+      limit,
+    );
+  }
+
+  readonly holdsBefore: LedgerQueries['holdsBefore'] = (beforeMs, after, limit) =>
+    this.holds(
+      `occurred_at < $1 AND (occurred_at, account_id, hold_id) > ($2, $3, $4)
+       ORDER BY occurred_at, account_id, hold_id LIMIT $5`,
+      ...[beforeMs, after?.occurredAtMs ?? -Infinity].map(timestampOf),
+      ...[after?.accountId ?? '', after?.holdId ?? '', limit],
+    );
+
+  private async holds(which: string, ...parameters: unknown[]): Promise<HoldSummary[]> {
+    const rows = await this.database.query<OpenHoldRow & { currency: string }>(
+      `SELECT *, (SELECT currency FROM accounts WHERE account_id = open_holds.account_id)
+       FROM open_holds WHERE ${which}`,
+      parameters,
+    );
+    return rows.map((row) => ({ ...openHoldOf(row), currency: row.currency }));
   }
 
   private async summaries(which: string, ...parameters: unknown[]): Promise<AccountSummary[]> {

@@ -1,13 +1,16 @@
 import type { QueryRunner } from 'typeorm';
 import { movePositions } from '../../../platform/kafka/positions.js';
+import type { OutboxChannel } from '../../../platform/outbox/outbox-channel.js';
 import { arrayOf } from '../../../platform/postgres/binary-rows.js';
 import { type Database, serverErrorOf } from '../../../platform/postgres/database.js';
 import { findQuarantined, quarantine } from '../../../platform/quarantine/quarantine.js';
 import type { LedgerStore, LedgerTransaction } from '../../application/ledger-store.js';
 import type { AccountState } from '../../domain/account.js';
 import { STATE_COLUMNS, stateOf } from './account-rows.js';
-import { arrivalOf, eventOf } from './event-rows.js';
-import { findEntryRows, findParkedRows } from './find-events.js';
+import { announceEntries } from './announce-entries.js';
+import { arrivalOf, entryOf } from './event-rows.js';
+import { countParked, filterReversed, findEntryRows, findParkedRows } from './find-events.js';
+import { findHolds } from './hold-rows.js';
 import type { AccountRow } from './rows.js';
 import { saveAccounts } from './save-accounts.js';
 
@@ -21,14 +24,19 @@ const DEADLOCK = '40P01';
 export class TypeOrmLedgerStore implements LedgerStore {
   private waryEntriesLeft = 0;
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly announcements: OutboxChannel | null,
+  ) {}
 
   async transaction<T>(work: (transaction: LedgerTransaction) => Promise<T>): Promise<T> {
     let metReusedEventId = false;
     for (let attempt = 1; ; attempt++) {
       const optimistic = !metReusedEventId && this.waryEntriesLeft <= 0;
       try {
-        return await this.database.transaction((runner) => work(this.on(runner, optimistic)));
+        const result = await this.database.transaction((runner) => work(this.on(runner, optimistic)));
+        this.announcements?.wake();
+        return result;
       } catch (error) {
         const { code, constraint } = serverErrorOf(error) ?? {};
         const violated = code === UNIQUE_VIOLATION ? constraint : undefined;
@@ -41,9 +49,10 @@ export class TypeOrmLedgerStore implements LedgerStore {
   private on(runner: QueryRunner, optimistic: boolean): LedgerTransaction {
     const { manager } = runner;
     const lock = async (which: string, parameter: unknown): Promise<AccountState[]> => {
-      const rows = await manager.query<AccountRow[]>(`SELECT ${STATE_COLUMNS} FROM accounts ${which}`, [
-        parameter,
-      ]);
+      const rows = await manager.query<AccountRow[]>(
+        `SELECT ${STATE_COLUMNS.join()} FROM accounts ${which}`,
+        [parameter],
+      );
       return rows.map(stateOf);
     };
     return {
@@ -61,13 +70,13 @@ export class TypeOrmLedgerStore implements LedgerStore {
         lock('WHERE draining LIMIT $1 FOR UPDATE SKIP LOCKED', DRAINS_PER_TRANSACTION),
       findParked: async (ranges, eventIds) =>
         (await findParkedRows(manager, ranges, eventIds)).map(arrivalOf),
-      findEntered: async (ranges, eventIds) =>
-        (await findEntryRows(manager, ranges, eventIds)).map((row) => ({
-          event: eventOf(row),
-          ownsEventId: row.reason !== 'duplicate_event_id',
-        })),
+      findEntered: async (ranges, eventIds) => (await findEntryRows(manager, ranges, eventIds)).map(entryOf),
+      countParked: (ranges) => countParked(manager, ranges),
+      filterReversed: (entries) => filterReversed(manager, entries),
+      findHolds: (keys) => findHolds(manager, keys),
       save: async (changes) => {
         await saveAccounts(runner, changes);
+        if (this.announcements) await announceEntries(runner, this.announcements, changes);
         if (optimistic) return;
         for (const { newEntries } of changes) {
           for (const { reason } of newEntries) {

@@ -1,0 +1,9 @@
+import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
+
+@Entity('outbox')
+export class OutboxRow {
+  @PrimaryColumn('text') channel!: string;
+  @PrimaryGeneratedColumn({ type: 'bigint' }) id!: string;
+  /** Many records, packed. */
+  @Column('text') records!: string;
+}
