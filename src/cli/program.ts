@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { TopicShape } from '../platform/kafka/topics.js';
 import { VERSION } from '../platform/version.js';
+import { type PublishOptions, withPublishOptions } from './publish/options.js';
 
 // Each command loads its own code, so that none waits for another's libraries.
 
@@ -55,6 +56,13 @@ program
   .command('verify')
   .description('recompute every account in DATABASE_URL from its entries; exit 1 and name each that differs')
   .action(async () => (await import('./verify.js')).verify());
+
+withPublishOptions(program.command('publish'))
+  .description('check a file of events (CSV, JSON Lines or a JSON array), then publish it to LEDGER_URL')
+  .argument('<file>', 'the file, or - for standard input')
+  .action(async (file: string, options: PublishOptions) =>
+    (await import('./publish/publish.js')).publish(file, options),
+  );
 
 function integerFrom(minimum: number): (text: string) => number {
   return (text) => {
