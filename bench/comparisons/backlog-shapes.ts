@@ -5,7 +5,7 @@ import { drain, drainInto } from '../rig/product.js';
 import { type Comparison, inTurns } from './comparison.js';
 import { againstPlainDrain, plainBacklog } from './drain.js';
 
-const SHARE_OF_PLAIN_DRAIN = 0.5;
+export const SHARE_OF_PLAIN_DRAIN = 0.5;
 
 function shapeComparison(
   name: string,
@@ -43,6 +43,21 @@ export const noKeys = shapeComparison('no-keys', 'a backlog spread round-robin, 
   work: 'no keys',
   placement: 'round-robin without keys',
 }));
+
+export const announced: Comparison = {
+  name: 'announced',
+  summary: 'a backlog with ENTRIES_TOPIC on, until every entry is announced, against the plain drain',
+  async *run(rig) {
+    const backlog = await plainBacklog(rig);
+    const { product } = await inTurns(rig, {
+      async product() {
+        await using entries = await rig.createTopic();
+        return await drain(rig, { ...backlog, entries });
+      },
+    });
+    yield await againstPlainDrain(rig, 'every entry announced', product, SHARE_OF_PLAIN_DRAIN);
+  },
+};
 
 export const duplicates: Comparison = {
   name: 'duplicates',

@@ -1,7 +1,10 @@
-import { duplicates, manyAccounts, noKeys, skewed, unnumbered } from './backlog-shapes.js';
+import { announced, duplicates, manyAccounts, noKeys, skewed, unnumbered } from './backlog-shapes.js';
+import { cards } from './cards.js';
 import type { Comparison } from './comparison.js';
 import { plainDrain } from './drain.js';
+import { history } from './history.js';
 import { hotAccount } from './hot-account.js';
+import { csvImport } from './import.js';
 import { largeLedgerDrain } from './large-ledger.js';
 import { latency } from './latency.js';
 import { pages } from './pages.js';
@@ -19,6 +22,10 @@ export const COMPARISONS: readonly Comparison[] = [
   unnumbered,
   duplicates,
   noKeys,
+  cards,
+  announced,
+  history,
+  csvImport,
   latency,
   reads,
   busyReads,

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { type Dispatcher, Pool } from 'undici';
 import { SECRETS } from '../../test/support/instance.js';
 
@@ -21,6 +22,13 @@ export class HttpClient implements AsyncDisposable {
 
   get<Body>(path: string, statuses: readonly number[] = [200]): Promise<Body> {
     return this.request({ method: 'GET', path, headers: HEADERS }, statuses);
+  }
+
+  /** For a body that is too large to keep. */
+  async stream(path: string): Promise<Readable> {
+    const { statusCode, body } = await this.pool.request({ method: 'GET', path, headers: HEADERS });
+    if (statusCode !== 200) throw new Error(`GET ${path} gave ${statusCode}: ${await body.text()}`);
+    return body;
   }
 
   post<Body>(path: string, body: object, status: number): Promise<Body> {

@@ -6,7 +6,7 @@ import { from as copyFrom } from 'pg-copy-streams';
 import { BinaryRows } from '../../src/platform/postgres/binary-rows.js';
 import type { BacklogShape } from '../rig/backlog.js';
 import { connect } from '../rig/database.js';
-import { Fold } from '../workload/fold.js';
+import { changeOf, Fold } from '../workload/fold.js';
 import { type BenchEvent, Workload } from '../workload/workload.js';
 import { task, variable } from './environment.js';
 
@@ -14,7 +14,7 @@ const CONNECTIONS = 2;
 const ROWS_PER_TRANSACTION = 20_000;
 const COLUMNS = [
   ...['account_id', 'sequence', 'ordinal', 'type', 'amount_minor', 'currency', 'force', 'event_id'],
-  ...['reference', 'occurred_at', 'occurred_at_sent', 'reason', 'balance_after_minor'],
+  ...['reference', 'occurred_at', 'occurred_at_sent', 'reason', 'change_minor', 'balance_after_minor'],
   ...['source_topic', 'source_partition', 'source_offset'],
 ];
 
@@ -51,6 +51,7 @@ function writeRow(out: BinaryRows, event: BenchEvent, fold: Fold): void {
   out.timestamp(Date.parse(event.occurredAt));
   out.boolean(true);
   out.text(isPosted ? null : 'insufficient_funds');
+  out.count(isPosted ? changeOf(event) : 0);
   out.count(fold.accounts.get(event.accountId)!.balanceMinor);
   out.text('bench1');
   out.integer(0);

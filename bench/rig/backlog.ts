@@ -1,13 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { OrderedProducer } from '../../src/platform/kafka/producer/ordered-producer.js';
 import { Fold } from '../workload/fold.js';
-import { type BenchEvent, Workload, type WorkloadShape } from '../workload/workload.js';
+import { Workload, type WorkloadShape } from '../workload/workload.js';
 import { connectPlainProducer } from './kafka.js';
 import type { Rig } from './rig.js';
 import type { Topic } from './topic.js';
 
 /** About 130 KB, or 45 KB for each of three partitions: what a busy producer with a short linger sends. */
 const EVENTS_PER_REQUEST = 600;
+
+type AnyEvent = { readonly accountId: string };
 
 export type Placement = 'by key' | 'round-robin without keys' | 'first partition';
 
@@ -36,7 +38,7 @@ export async function publishBacklog(rig: Rig, differences: Partial<BacklogShape
 export async function publish(
   rig: Rig,
   topic: Topic,
-  events: Iterable<BenchEvent>,
+  events: Iterable<AnyEvent>,
   placement: Placement = 'by key',
 ): Promise<void> {
   await using sender =
@@ -52,13 +54,13 @@ export async function publish(
 }
 
 interface Sender extends AsyncDisposable {
-  send(events: readonly BenchEvent[]): Promise<unknown>;
+  send(events: readonly AnyEvent[]): Promise<unknown>;
 }
 
 /** Several times faster than kafkajs, but it only places by key. */
 function keyedSender(rig: Rig, topic: Topic): Sender {
   const producer = new OrderedProducer(rig.kafka, { timeoutMs: 60_000 });
-  const sendOne = (event: BenchEvent) =>
+  const sendOne = (event: AnyEvent) =>
     producer.send(topic.name, event.accountId, Buffer.from(JSON.stringify(event)));
   return {
     send: (events) => Promise.all(events.map(sendOne)),
@@ -69,7 +71,7 @@ function keyedSender(rig: Rig, topic: Topic): Sender {
 async function placingSender(rig: Rig, topic: Topic, placement: Placement): Promise<Sender> {
   const producer = await connectPlainProducer(rig.kafka);
   let sent = 0;
-  const messageOf = (event: BenchEvent) => ({
+  const messageOf = (event: AnyEvent) => ({
     value: JSON.stringify(event),
     ...(placement === 'first partition'
       ? { key: event.accountId, partition: 0 }
@@ -81,8 +83,8 @@ async function placingSender(rig: Rig, topic: Topic, placement: Placement): Prom
   };
 }
 
-function* inRequests(events: Iterable<BenchEvent>): Generator<BenchEvent[]> {
-  let request: BenchEvent[] = [];
+function* inRequests(events: Iterable<AnyEvent>): Generator<AnyEvent[]> {
+  let request: AnyEvent[] = [];
   for (const event of events) {
     if (request.push(event) < EVENTS_PER_REQUEST) continue;
     yield request;

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Variables } from '../../test/support/cli.js';
 import { Instance } from '../../test/support/instance.js';
 import type { Fold } from '../workload/fold.js';
 import type { Database } from './database.js';
@@ -20,8 +21,8 @@ export class Product implements AsyncDisposable {
     readonly joinedAtMs: number,
   ) {}
 
-  static async start(rig: Rig, topic: Topic, database: Database): Promise<Product> {
-    const variables = rig.variables({ topic, database });
+  static async start(rig: Rig, topic: Topic, database: Database, entries?: Topic): Promise<Product> {
+    const variables: Variables = { ...rig.variables({ topic, database }), ENTRIES_TOPIC: entries?.name };
     const instance = await rig.launch(() => new Instance(variables));
     const memory = new PeakMemory(instance.child.pid!);
     await instance.listening();
@@ -51,6 +52,19 @@ export class Product implements AsyncDisposable {
     await this.poll(async () => (await this.database.query('SELECT FROM accounts WHERE draining')).length);
   }
 
+  /** Waits until that many entries are on their topic, and none is left to send. */
+  async hasAnnounced(count: number, entries: Topic): Promise<void> {
+    await this.poll(async () => count - (await entries.countRecords()));
+    await this.poll(async () => (await this.database.query('SELECT FROM outbox LIMIT 1')).length);
+  }
+
+  /** Waits for the work in the background that makes past balances quick. */
+  async hasBuiltCheckpoints(): Promise<void> {
+    await this.poll(
+      async () => (await this.database.query('SELECT FROM checkpoints WHERE times IS NULL')).length,
+    );
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     this.memory[Symbol.dispose]();
     await this.instance[Symbol.asyncDispose]();
@@ -73,13 +87,23 @@ export interface Drain {
   readonly peakMegabytes: number;
 }
 
-type Source = { readonly topic: Topic; readonly expected: Fold };
+interface Source {
+  readonly topic: Topic;
+  readonly expected: Fold;
+  /** Where to announce the entries. The time then runs until the last is there. */
+  readonly entries?: Topic;
+}
 
 /** Timed from joining the consumer group until the database holds the last record, and then checked. */
-export async function drainInto(rig: Rig, database: Database, { topic, expected }: Source): Promise<Drain> {
+export async function drainInto(
+  rig: Rig,
+  database: Database,
+  { topic, expected, entries }: Source,
+): Promise<Drain> {
   const events = await topic.countRecords();
-  await using product = await Product.start(rig, topic, database);
+  await using product = await Product.start(rig, topic, database, entries);
   await product.caughtUp();
+  if (entries) await product.hasAnnounced(expected.entries, entries);
   const seconds = (Date.now() - product.joinedAtMs) / 1000;
   const peakMegabytes = product.memory.megabytes;
   expected.assertMatches(await database.ledger());

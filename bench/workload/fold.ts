@@ -10,19 +10,25 @@ export interface StoredLedger {
   readonly entries: number;
 }
 
+/** What the event adds to the balance if it is posted. */
+export function changeOf({ type, amountMinor }: BenchEvent): number {
+  return type === 'credit' ? amountMinor : -amountMinor;
+}
+
 /** What a ledger must hold after some events, worked out with none of the product's code. */
 export class Fold {
   readonly accounts = new Map<string, Balance>();
   entries = 0;
 
   /** Says whether the event was posted, not declined. */
-  apply({ accountId, sequence, type, amountMinor }: BenchEvent): boolean {
+  apply(event: BenchEvent): boolean {
+    const { accountId, sequence, type, amountMinor } = event;
     let account = this.accounts.get(accountId);
     if (!account) this.accounts.set(accountId, (account = { balanceMinor: 0, sequence: 0 }));
     this.entries++;
     if (sequence !== 'none') account.sequence = sequence;
     if (type === 'debit' && amountMinor > account.balanceMinor) return false;
-    account.balanceMinor += type === 'credit' ? amountMinor : -amountMinor;
+    account.balanceMinor += changeOf(event);
     return true;
   }
 

@@ -20,7 +20,7 @@ export interface WorkloadShape {
   readonly unnumbered?: boolean;
 }
 
-const FIRST_EVENT_MS = Date.UTC(2025, 0, 1);
+export const FIRST_EVENT_MS = Date.UTC(2025, 0, 1);
 const LARGEST_CREDIT_MINOR = 200_000;
 const DEBIT_SHARE = 0.5;
 const OVERDRAWN_SHARE_OF_DEBITS = 0.02;

@@ -1,8 +1,10 @@
 import { holdLock } from '../support/database-tools.js';
+import { AnnouncementAudit } from './checker/announcement-audit.js';
 import { Checker } from './checker/checker.js';
 import { type FindingKind, NO_FINDINGS } from './checker/findings.js';
 import type { Patch } from './rig/build-copy.js';
 import { partitionsOf } from './rig/fleet.js';
+import type { TopicRecord } from './rig/kafka-cluster.js';
 import { Rig } from './rig/rig.js';
 import { Servers } from './rig/servers.js';
 
@@ -31,6 +33,20 @@ async function check(prepare: (checker: Checker) => void = () => undefined) {
   const checker = new Checker(rig.ledger.databaseUrl, rig.workload, rig.publisher.receipts);
   prepare(checker);
   await checker.checkAtEnd();
+  return checker.findings.counts;
+}
+
+async function readAnnouncements() {
+  const records: TopicRecord[] = [];
+  await rig.kafka.readAll(rig.entriesTopic, (record) => records.push(record));
+  return records;
+}
+
+async function checkAnnouncements(records: TopicRecord[]) {
+  const checker = new Checker(rig.ledger.databaseUrl, rig.workload, rig.publisher.receipts);
+  const audit = new AnnouncementAudit([], checker.findings);
+  for (const record of records) audit.note(record);
+  await checker.checkAtEnd(audit);
   return checker.findings.counts;
 }
 
@@ -120,17 +136,34 @@ describe('the checker catches a service', () => {
 
     expect((await check()).doubled).toBeGreaterThan(0);
   });
+
+  test('whose outbox loses what it is given', async () => {
+    await start([]);
+    await rig.publisher.publish(4_000);
+    await rig.settled();
+    await rig.ledger.sql(`
+      CREATE FUNCTION forget() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+      CREATE TRIGGER forget BEFORE INSERT ON outbox FOR EACH ROW EXECUTE FUNCTION forget()`);
+    await publishTheRest();
+    await rig.settled();
+
+    const counts = await checkAnnouncements(await readAnnouncements());
+    expect(counts.unannounced).toBeGreaterThan(0);
+    expect({ ...counts, unannounced: 0 }).toEqual(NO_FINDINGS);
+  });
 });
 
 describe('in the ledger of a sound service, the checker', () => {
-  const TABLES = ['accounts', 'processed_events', 'parked_events', 'quarantined_records'];
+  const TABLES = ['accounts', 'processed_events', 'parked_events', 'quarantined_records', 'open_holds'];
   const ENTRY = "account_id = 'account-1' AND sequence = 5 AND ordinal = 0";
+  let announced: TopicRecord[];
 
   beforeAll(async () => {
     await start([]);
     await publishTheRest();
     await rig.settled();
     await rig.fleet.stopAll();
+    announced = await readAnnouncements();
     await dropUniqueness();
     await rig.ledger.sql(TABLES.map((table) => `CREATE TABLE sound_${table} AS TABLE ${table}`).join(';'));
   });
@@ -142,11 +175,38 @@ describe('in the ledger of a sound service, the checker', () => {
   afterAll(() => rig.close());
 
   test('finds nothing', async () => {
-    expect(await check()).toEqual(NO_FINDINGS);
+    expect(await checkAnnouncements(announced)).toEqual(NO_FINDINGS);
+  });
+
+  test.each<[string, object, (records: TopicRecord[]) => TopicRecord[]]>([
+    ['accepts repeated announcements', {}, (records) => [...records, ...records]],
+    ['finds one lost announcement', { unannounced: 1 }, (records) => records.slice(1)],
+    [
+      'finds an announcement that overtakes',
+      { wrongAnnouncements: 1 },
+      (records) => [records.findLast(({ key }) => key === 'account-1')!, ...records],
+    ],
+    [
+      'finds a wrong key',
+      { wrongAnnouncements: 1 },
+      (records) => [...records, { ...records[0]!, key: 'stranger' }],
+    ],
+    [
+      'finds an announcement of no entry',
+      { wrongAnnouncements: 1 },
+      (records) => {
+        const value = JSON.stringify({ ...JSON.parse(records[0]!.value), balanceAfterMinor: '0.5' });
+        return [...records, { ...records[0]!, value }];
+      },
+    ],
+  ])('%s', async (_, findings, tamper) => {
+    expect(await checkAnnouncements(tamper(announced))).toEqual({ ...NO_FINDINGS, ...findings });
   });
 
   test('finds a read that is no prefix', async () => {
-    const counts = await check((checker) => checker.noteRead(1, { sequence: 5, balanceMinor: '-1' }));
+    const counts = await check((checker) =>
+      checker.noteRead(1, { sequence: 5, balanceMinor: '-1', availableMinor: '-1' }),
+    );
     expect(counts).toEqual({ ...NO_FINDINGS, wrongReads: 1 });
   });
 
@@ -164,6 +224,9 @@ describe('in the ledger of a sound service, the checker', () => {
     ['a false source', 'invented', `UPDATE processed_events SET source_offset = 99999 WHERE ${ENTRY}`],
     ['a wrong outcome', 'outOfOrder', "UPDATE processed_events SET reason = NULL WHERE reason LIKE 'insuf%'"],
     ['a cent too many', 'wrongAccounts', 'UPDATE accounts SET balance_minor = balance_minor + 1'],
+    ['a missing hold', 'wrongAccounts', 'DELETE FROM open_holds'],
+    ['a cent too many held', 'wrongAccounts', 'UPDATE open_holds SET remaining_minor = remaining_minor + 1'],
+    ['a missed drift', 'outOfOrder', 'UPDATE processed_events SET drift_changed = NULL'],
   ])('finds %s', async (_, kind, tampering) => {
     await rig.ledger.sql(tampering);
     expect((await check())[kind]).toBeGreaterThan(0);

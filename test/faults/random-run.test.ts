@@ -1,5 +1,7 @@
 import { appendFile, mkdir, writeFile } from 'node:fs/promises';
 import { Random } from '../../bench/workload/random.js';
+import { ALL_REASONS, ALL_TYPES } from '../support/model.js';
+import { AnnouncementAudit } from './checker/announcement-audit.js';
 import { NO_FINDINGS } from './checker/findings.js';
 import { RandomRun } from './random-run.js';
 import { Rig } from './rig/rig.js';
@@ -9,6 +11,8 @@ import { planRounds } from './strikes/plan.js';
 
 /** Only a backstop: every wait in the run has a deadline of its own. */
 const TIMEOUT_MS = 12 * 3_600_000;
+/** A smaller run may lack a rare outcome by chance. */
+const EVENTS_FOR_EVERY_OUTCOME = 100_000;
 
 const settings = runSettings();
 const { seed, events, faults, brokers } = settings;
@@ -54,9 +58,14 @@ test(
 
     await run.run();
     progress('checking');
-    const [verify] = await Promise.all([rig.command('verify'), rig.checker.checkAtEnd()]);
+    const { findings, checked, outcomes } = rig.checker;
+    const announced = new AnnouncementAudit(rig.rewinds, findings);
+    const [verify] = await Promise.all([
+      rig.command('verify'),
+      rig.kafka.readAll(rig.entriesTopic, (record) => announced.note(record)),
+    ]);
+    await rig.checker.checkAtEnd(announced);
 
-    const { findings, checked } = rig.checker;
     const { acknowledged, resent } = rig.publisher.receipts;
     progress(`seed ${seed}: ${listed({ events: rig.workload.eventsMade, records: acknowledged, resent })}`);
     progress(`${run.faults} faults, and ${run.missed} that missed: ${listed(run.struck)}`);
@@ -68,12 +77,16 @@ test(
     progress(
       `checked: ${listed(checked)}; peak memory ${Math.round(process.resourceUsage().maxRSS / 1024)} MiB`,
     );
+    progress(
+      `${announced.announcements} announcements, ${announced.discarded} of entries that a restore discarded`,
+    );
     progress(`verify: ${verify.output.trim().split('\n').at(-1)}`);
     progress(listed(findings.counts));
 
     expect({ ...findings.counts, examples: findings.examples }).toEqual({ ...NO_FINDINGS, examples: [] });
     expect(verify).toMatchObject({ code: 0 });
     expect(checked.reads).toBeGreaterThan(0);
+    if (events >= EVENTS_FOR_EVERY_OUTCOME) expect(outcomes).toEqual(new Set([...ALL_TYPES, ...ALL_REASONS]));
   },
   TIMEOUT_MS,
 );

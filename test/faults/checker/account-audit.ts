@@ -9,6 +9,21 @@ import { type ArrivalRow, type EntryRow, holds, sourceOfRow, type StoredAccount 
 
 /** A sequence, or the eventId of an unnumbered event. */
 type Place = number | string;
+/** The place that all of an account's openings claim, whatever their number. */
+const OPENING = 'the opening';
+
+function placeOf(event: SentEvent): Place {
+  if (event.type === 'open') return OPENING;
+  return event.sequence === 'none' ? event.eventId! : event.sequence;
+}
+
+function placeOfEntry(entry: EntryRow): Place {
+  if (entry.type === 'open') return OPENING;
+  return entry.ordinal === 0 ? entry.sequence : entry.event_id!;
+}
+
+const amountsOf = (balanceMinor: string, availableMinor: string | bigint) =>
+  `${balanceMinor} with ${availableMinor} available`;
 
 /** All the records that claim one place: repeats, and contradictions. */
 interface Claims {
@@ -18,7 +33,7 @@ interface Claims {
 
 /**
  * Holds one account against what was sent to it. From the ledger the model takes only where the unnumbered
- * events fell and which of two contradicting records stood, and even those must keep a partition's order.
+ * events fell and which of two contradicting records or openings stood, and even those must keep a partition's order.
  */
 export class AccountAudit {
   private readonly claims = new Map<Place, Claims>();
@@ -26,7 +41,7 @@ export class AccountAudit {
   /** By partition, since the last numbered entry. */
   private readonly latestUnnumbered = new Map<number, Source>();
   private readonly model = new ModelAccount();
-  private readonly state = { currency: null as string | null, balance_minor: '0', sequence: 0, ordinal: 0 };
+  private readonly state = { sequence: 0, ordinal: 0, openedAt: null as number | null };
 
   constructor(
     private readonly accountId: string,
@@ -41,7 +56,7 @@ export class AccountAudit {
         continue;
       }
       const { event } = record.content;
-      const place = event.sequence === 'none' ? event.eventId! : event.sequence;
+      const place = placeOf(event);
       if (!this.claims.has(place)) this.claims.set(place, { sent: [] });
       this.claims.get(place)!.sent.push({ record, event });
     }
@@ -50,17 +65,21 @@ export class AccountAudit {
   /** Holds at any moment: the entries are the model's, and each read is a prefix of them. */
   checkHistory(reads: readonly BalanceRead[]) {
     const unmatched = new Map<number, Set<string>>();
-    for (const { sequence, balanceMinor } of reads) {
-      unmatched.set(sequence, (unmatched.get(sequence) ?? new Set<string>()).add(balanceMinor));
+    for (const { sequence, balanceMinor, availableMinor } of reads) {
+      const amounts = amountsOf(balanceMinor, availableMinor);
+      unmatched.set(sequence, (unmatched.get(sequence) ?? new Set<string>()).add(amounts));
     }
-    const matchReads = () => unmatched.get(this.state.sequence)?.delete(this.state.balance_minor);
+    const matchReads = () =>
+      unmatched
+        .get(this.state.sequence)
+        ?.delete(amountsOf(this.model.standing.balanceMinor, this.model.available));
     const furthest = new Map<number, Source>();
 
     matchReads();
     for (const entry of this.stored.entries) {
-      const event = this.identify(entry, entry.ordinal === 0 ? entry.sequence : entry.event_id!);
+      const event = this.identify(entry, placeOfEntry(entry));
       if (!event) continue;
-      this.checkTurn(entry, furthest);
+      this.checkTurn(entry, event, furthest);
       this.applyToModel(entry, event);
       matchReads();
     }
@@ -77,21 +96,52 @@ export class AccountAudit {
     }
     for (const record of this.badRecords) quarantine.expect(record, 'invalid');
     for (const [place, { sent, stored }] of this.claims) {
+      if (this.isInOpening(place)) {
+        if (stored) this.report('doubled', `${place} is stored, though the opening includes it`);
+        continue;
+      }
       if (stored) this.checkSource(place, sent, stored.row);
-      if (!stored && !this.isIdOfNumberedEvent(place)) {
+      else if (place === OPENING) this.checkOpeningsCameLate(sent);
+      else if (!this.isIdOfNumberedEvent(place)) {
         this.report('lost', `${place} was acknowledged, and is neither an entry nor parked`);
         continue;
       }
       for (const { record, event } of sent)
-        if (event !== stored?.event) quarantine.expect(record, 'conflict');
+        if (event !== stored?.event)
+          quarantine.expect(record, place === OPENING ? 'already_open' : 'conflict');
     }
 
-    const expected =
-      this.claims.size === 0
-        ? undefined
-        : { ...this.state, parked_events: this.stored.parked.length, draining: false };
-    if (!isDeepStrictEqual(this.stored.row, expected)) {
-      this.report('wrongAccounts', `is ${JSON.stringify(this.stored.row)}, not ${JSON.stringify(expected)}`);
+    this.checkAccount();
+  }
+
+  private checkAccount() {
+    const { row, openHolds, entries, parked } = this.stored;
+    const counts = { entries: entries.length, parked: parked.length, draining: false };
+    const expected = {
+      row: this.claims.size === 0 ? undefined : { ...this.model.standing, ...this.state, ...counts },
+      openHolds: this.model.openHolds,
+    };
+    if (!isDeepStrictEqual({ row, openHolds }, expected)) {
+      this.report(
+        'wrongAccounts',
+        `is ${JSON.stringify({ row, openHolds })}, not ${JSON.stringify(expected)}`,
+      );
+    }
+  }
+
+  private isInOpening(place: Place) {
+    return typeof place === 'number' && place <= (this.state.openedAt ?? 0);
+  }
+
+  /** If no opening stood, then number 1 came before them all. */
+  private checkOpeningsCameLate(sent: Claims['sent']) {
+    const first = this.claims.get(1)?.stored?.row;
+    if (!first) return this.report('lost', 'no opening stood, and nothing came before them');
+    for (const { record } of sent) {
+      const source = this.receipts.sourceOf(record)!;
+      if (partitionOf(source) === first.source_partition && source < sourceOfRow(first)) {
+        this.report('outOfOrder', `1 passed over the opening at ${describeSource(source)}`);
+      }
     }
   }
 
@@ -105,12 +155,15 @@ export class AccountAudit {
     return event;
   }
 
-  private checkTurn(entry: EntryRow, furthest: Map<number, Source>) {
+  private checkTurn(entry: EntryRow, event: SentEvent, furthest: Map<number, Source>) {
     const { sequence, ordinal } = this.state;
+    const isNumberDue = event.type === 'open' ? sequence === 0 : event.sequence === sequence + 1;
     const isNext =
-      entry.ordinal === 0
-        ? entry.sequence === sequence + 1
-        : entry.sequence === sequence && entry.ordinal === ordinal + 1;
+      event.sequence === 'none' || event.sequence === 0
+        ? entry.sequence === sequence &&
+          entry.ordinal === ordinal + 1 &&
+          (event.sequence !== 0 || isNumberDue)
+        : entry.sequence === event.sequence && entry.ordinal === 0 && isNumberDue;
     if (!isNext)
       this.report('outOfOrder', `${entry.sequence}.${entry.ordinal} follows ${sequence}.${ordinal}`);
 
@@ -128,19 +181,20 @@ export class AccountAudit {
   }
 
   private applyToModel(entry: EntryRow, event: SentEvent) {
-    const { reason, balanceAfterMinor } = this.model.apply(event);
+    const { reason, balanceAfterMinor, changeMinor, driftChanged } = this.model.applyInDetail(event);
     if (entry.reason !== reason || entry.balance_after_minor !== balanceAfterMinor) {
       this.report(
         'outOfOrder',
         `${entry.sequence}.${entry.ordinal} is ${entry.reason ?? 'posted'} with ${entry.balance_after_minor}; ` +
           `in order it is ${reason ?? 'posted'} with ${balanceAfterMinor}`,
       );
+    } else if (entry.change_minor !== changeMinor || Boolean(entry.drift_changed) !== driftChanged) {
+      this.report('outOfOrder', `${entry.sequence}.${entry.ordinal} has the wrong change or drift`);
     }
     if (entry.ordinal > 0 && reason === 'duplicate_event_id') {
       this.report('doubled', `${entry.event_id} became an entry, though its id was taken`);
     }
-    if (reason === null) this.state.currency ??= event.currency ?? null;
-    this.state.balance_minor = balanceAfterMinor;
+    if (event.type === 'open') this.state.openedAt = entry.sequence;
     this.state.sequence = entry.sequence;
     this.state.ordinal = entry.ordinal;
   }

@@ -10,6 +10,7 @@ const REQUEST_TIMEOUT_MS = 10_000;
 export interface BalanceRead {
   readonly sequence: number;
   readonly balanceMinor: string;
+  readonly availableMinor: string;
 }
 
 /** Reads balances over REST, for the checker to judge. */
@@ -41,9 +42,10 @@ export class BalanceReader {
     if (answer.status !== 200) throw new Error(`A read of balances gave ${answer.status}: ${answer.text}`);
     this.requests.answered++;
     const metRestore = wasRestoring || restores !== this.restores;
-    for (const { accountId, sequence, balanceMinor } of answer.body.items) {
+    for (const { accountId, sequence, balanceMinor, availableMinor } of answer.body.items) {
       const account = accounts.get(accountId)!;
-      if (!metRestore || hasFixedHistory(account)) this.checker.noteRead(account, { sequence, balanceMinor });
+      if (!metRestore || hasFixedHistory(account))
+        this.checker.noteRead(account, { sequence, balanceMinor, availableMinor });
     }
   }
 

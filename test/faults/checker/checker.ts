@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { accountIdOf, hasFixedHistory } from '../workload/account-script.js';
 import type { Receipts } from '../workload/receipts.js';
 import type { Workload } from '../workload/workload.js';
 import { AccountAudit } from './account-audit.js';
+import type { AnnouncementAudit } from './announcement-audit.js';
 import type { BalanceRead } from './balance-reader.js';
 import { Findings } from './findings.js';
 import { QuarantineAudit } from './quarantine-audit.js';
@@ -10,10 +12,17 @@ import { StoredLedger } from './stored-ledger.js';
 /** Accounts are loaded a few at a time, so memory follows the largest account and not the run. */
 const MOVES_PER_LOAD = 20_000;
 
+interface FinalAudits {
+  readonly quarantine: QuarantineAudit;
+  readonly announcements?: AnnouncementAudit;
+}
+
 /** Judges a ledger by what was sent to it and what was read from it. */
 export class Checker {
   readonly findings = new Findings();
   readonly checked = { entries: 0, parked: 0, quarantined: 0, reads: 0 };
+  /** The types that were posted, and the reasons for which entries were declined. */
+  readonly outcomes = new Set<string>();
   private readonly reads = new Map<number, BalanceRead[]>();
 
   constructor(
@@ -25,7 +34,7 @@ export class Checker {
   noteRead(account: number, read: BalanceRead) {
     const reads = this.reads.get(account) ?? [];
     const last = reads.at(-1);
-    if (last?.sequence === read.sequence && last.balanceMinor === read.balanceMinor) return;
+    if (isDeepStrictEqual(last, read)) return;
     reads.push(read);
     this.reads.set(account, reads);
   }
@@ -41,13 +50,14 @@ export class Checker {
   }
 
   /** For when all is acknowledged and the ledger has caught up. */
-  checkAtEnd() {
+  checkAtEnd(announcements?: AnnouncementAudit) {
     return StoredLedger.read(this.databaseUrl, async (stored) => {
       const quarantined = await stored.quarantined();
       this.checked.quarantined = quarantined.length;
       const quarantine = new QuarantineAudit(quarantined, this.receipts, this.findings);
-      await this.audit(stored, this.allAccounts, quarantine);
+      await this.audit(stored, this.allAccounts, { quarantine, announcements });
       quarantine.finish();
+      announcements?.finish();
       for (const accountId of await stored.accountsOtherThan(this.allAccounts.map(accountIdOf))) {
         this.findings.add('invented', `nobody sent anything to ${accountId}`);
       }
@@ -58,7 +68,7 @@ export class Checker {
     return Array.from({ length: this.workload.accounts }, (_, account) => account);
   }
 
-  private async audit(stored: StoredLedger, accounts: number[], quarantine?: QuarantineAudit) {
+  private async audit(stored: StoredLedger, accounts: number[], atEnd?: FinalAudits) {
     for (const load of this.loads(accounts)) {
       const loaded = await stored.accounts(load.map(accountIdOf));
       for (const account of load) {
@@ -70,8 +80,10 @@ export class Checker {
         this.reads.delete(account);
         this.checked.reads += reads.length;
         audit.checkHistory(reads);
-        if (!quarantine) continue;
-        audit.checkEndings(quarantine);
+        if (!atEnd) continue;
+        audit.checkEndings(atEnd.quarantine);
+        atEnd.announcements?.check(account, rows.entries, records);
+        for (const { reason, type } of rows.entries) this.outcomes.add(reason ?? type);
         this.checked.entries += rows.entries.length;
         this.checked.parked += rows.parked.length;
       }

@@ -9,10 +9,14 @@ export const NO_FINDINGS = {
   outOfOrder: 0,
   /** Something stored that was not sent so, or quarantined without cause. */
   invented: 0,
-  /** An account's row that is not the sum of its history. */
+  /** An account's row, or its open holds, not being the sum of its history. */
   wrongAccounts: 0,
   /** A balance read over REST that is no prefix of its account's history. */
   wrongReads: 0,
+  /** An entry that is not on the entries topic as it is stored. */
+  unannounced: 0,
+  /** An announcement that is wrongly keyed, is of no entry, or overtakes an earlier entry's first. */
+  wrongAnnouncements: 0,
 };
 
 export type FindingKind = keyof typeof NO_FINDINGS;

@@ -24,7 +24,7 @@ export class QuarantineAudit {
     }
   }
 
-  expect(record: ScriptedRecord, reason: 'invalid' | 'conflict') {
+  expect(record: ScriptedRecord, reason: 'invalid' | 'conflict' | 'already_open') {
     const source = this.receipts.sourceOf(record)!;
     const content = contentOf(source, reason, valueOf(record));
     if (this.unclaimed.get(source) === content) this.unclaimed.delete(source);

@@ -36,7 +36,11 @@ export class Fleet {
 
     rig.signal.throwIfAborted();
     const instance = rig.ledger.spawn(
-      { DATABASE_URL: url.href, KAFKA_SESSION_TIMEOUT_MS: String(SESSION_TIMEOUT_MS) },
+      {
+        DATABASE_URL: url.href,
+        ENTRIES_TOPIC: rig.entriesTopic,
+        KAFKA_SESSION_TIMEOUT_MS: String(SESSION_TIMEOUT_MS),
+      },
       { main: rig.main, nodeArguments: [TETHER] },
     );
     const member = { name, instance, claimed: true };

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import kafkajs, { type Admin } from 'kafkajs';
+import kafkajs, { type Admin, type EachBatchPayload } from 'kafkajs';
 import {
   type KafkaBroker,
   newClusterId,
@@ -12,6 +13,12 @@ export const SESSION_TIMEOUT_MS = 3_000;
 export interface NodePorts {
   readonly port: number;
   readonly controllerPort: number;
+}
+
+export interface TopicRecord {
+  readonly partition: number;
+  readonly key: string;
+  readonly value: string;
 }
 
 /** One broker, or several that replicate everything. A node's id is its index plus one. */
@@ -79,6 +86,34 @@ export class KafkaCluster {
   async partitionsOf(topic: string) {
     const { topics } = await this.ask((admin) => admin.fetchTopicMetadata({ topics: [topic] }));
     return topics[0]!.partitions;
+  }
+
+  /** Gives each record that the topic has now, once and in its partition's order, read with plain kafkajs. */
+  async readAll(topic: string, take: (record: TopicRecord) => void) {
+    const offsets = await this.ask((admin) => admin.fetchTopicOffsets(topic));
+    const unread = new Map(offsets.map(({ partition, high }) => [partition, { next: 0, end: Number(high) }]));
+    const isDone = () => [...unread.values()].every(({ next, end }) => next >= end);
+    if (isDone()) return;
+    const consumer = this.client({ retries: 10 }).consumer({ groupId: randomUUID(), maxWaitTimeInMs: 100 });
+    try {
+      await consumer.connect();
+      await consumer.subscribe({ topic, fromBeginning: true });
+      await new Promise<void>((resolve, reject) => {
+        consumer.on(consumer.events.CRASH, ({ payload }) => reject(payload.error));
+        const eachBatch = async ({ batch: { partition, messages } }: EachBatchPayload) => {
+          const range = unread.get(partition)!;
+          for (const { offset, key, value } of messages) {
+            if (Number(offset) < range.next) continue;
+            take({ partition, key: String(key), value: String(value) });
+            range.next = Number(offset) + 1;
+          }
+          if (isDone()) resolve();
+        };
+        consumer.run({ autoCommit: false, eachBatch }).catch(reject);
+      });
+    } finally {
+      await consumer.disconnect();
+    }
   }
 
   /** Whether every partition, those of the groups' offsets too, has a leader and all its replicas in sync. */

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { createTopics, LOCAL_TOPIC_SHAPE } from '../../../src/platform/kafka/topics.js';
 import { Cli } from '../../support/cli.js';
 import { TcpProxy } from '../../support/tcp-proxy.js';
 import { TestLedger } from '../../support/test-ledger.js';
+import { ENTRIES_PARTITIONS, type Rewind } from '../checker/announcement-audit.js';
 import { BalanceReader } from '../checker/balance-reader.js';
 import { Checker } from '../checker/checker.js';
 import { Publisher } from '../workload/publisher.js';
@@ -25,6 +27,7 @@ export class Rig {
   readonly publisher: Publisher;
   readonly checker: Checker;
   readonly reader: BalanceReader;
+  readonly rewinds: Rewind[] = [];
   private readonly ending = new AbortController();
   /** Aborted by the first failure, which ends every wait. */
   readonly signal: AbortSignal = this.ending.signal;
@@ -32,6 +35,7 @@ export class Rig {
   private constructor(
     readonly servers: Servers,
     readonly ledger: TestLedger,
+    readonly entriesTopic: string,
     readonly proxy: TcpProxy,
     readonly main: string,
     readonly workload: Workload,
@@ -49,12 +53,21 @@ export class Rig {
       { replication, minInsyncReplicas },
       { kafkaBrokers: addresses.join(), databaseUrl },
     );
+    const entriesTopic = `${ledger.name}.entries`;
+    const topicShape = {
+      ...LOCAL_TOPIC_SHAPE,
+      partitions: ENTRIES_PARTITIONS,
+      replication,
+      minInsyncReplicas,
+    };
+    await createTopics(ledger.admin, [entriesTopic], topicShape);
     // Its own Kafka clients are not used again.
     await ledger.close();
     const main = await copyBuild(join(servers.directory, ledger.name), patches);
     return new Rig(
       servers,
       ledger,
+      entriesTopic,
       await TcpProxy.start(new URL(databaseUrl).host),
       main,
       new Workload(shape),
@@ -120,6 +133,9 @@ export class Rig {
     await this.caughtUp();
     await this.until('every drain ends', async () => {
       return (await this.ledger.sql('SELECT FROM accounts WHERE draining')).length === 0;
+    });
+    await this.until('the outbox is empty', async () => {
+      return (await this.ledger.sql('SELECT FROM outbox LIMIT 1')).length === 0;
     });
   }
 

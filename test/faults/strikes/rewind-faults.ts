@@ -9,27 +9,35 @@ async function countEntries(rig: Rig): Promise<number> {
   return (await rig.ledger.sql('SELECT count(*)::int FROM processed_events'))[0].count;
 }
 
-/** A dump, and a ledger that has since gone past it. */
+/** The way back to a dump, from a ledger that has since gone past it. */
 async function olderDump(rig: Rig, random: Random) {
+  // A transaction that is open now may commit too late for the dump.
+  const [{ since }] = await rig.ledger.sql(
+    'SELECT min(xact_start) AS since FROM pg_stat_activity WHERE datname = current_database()',
+  );
   const dumped = await dump(rig.ledger);
   const entriesAtMost = await countEntries(rig);
   await randomPause(random, 2_000);
   await rig.until('the ledger is past the dump', async () => (await countEntries(rig)) > entriesAtMost);
-  return { dumped, entriesAtMost };
+  const goBack = async () => {
+    await rig.reader.across(async () => void (await restore(rig.ledger, dumped, '--clean')));
+    rig.rewinds.push({ fromMs: since.getTime(), toMs: Date.now() });
+  };
+  return { goBack, entriesAtMost };
 }
 
 async function restoreWhileStopped(rig: Rig, random: Random) {
-  const { dumped, entriesAtMost } = await olderDump(rig, random);
+  const { goBack, entriesAtMost } = await olderDump(rig, random);
   await rig.fleet.stopAll();
-  await rig.reader.across(async () => void (await restore(rig.ledger, dumped, '--clean')));
+  await goBack();
   confirm((await countEntries(rig)) <= entriesAtMost, 'the newer entries are gone');
 }
 
 async function restoreWhileRunning(rig: Rig, random: Random) {
   const tableId = async () => (await rig.ledger.sql("SELECT 'processed_events'::regclass::oid"))[0].oid;
-  const { dumped } = await olderDump(rig, random);
+  const { goBack } = await olderDump(rig, random);
   const before = await tableId();
-  await rig.reader.across(async () => void (await restore(rig.ledger, dumped, '--clean')));
+  await goBack();
   confirm((await tableId()) !== before, 'the tables were replaced');
 }
 

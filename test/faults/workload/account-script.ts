@@ -1,4 +1,5 @@
 import { Random } from '../../../bench/workload/random.js';
+import { ALL_MOVES, FIXED_MOVES, money } from './moves.js';
 
 export interface SentEvent {
   accountId: string;
@@ -9,6 +10,11 @@ export interface SentEvent {
   eventId?: string;
   force?: boolean;
   reference?: string;
+  holdId?: string;
+  final?: boolean;
+  reverses?: number;
+  reversesEventId?: string;
+  expectedBalanceMinor?: number;
 }
 
 export interface ScriptedRecord {
@@ -28,98 +34,13 @@ export function valueOf({ content }: ScriptedRecord): Buffer | null {
   return 'event' in content ? Buffer.from(JSON.stringify(content.event)) : content.bad;
 }
 
-interface Move {
-  readonly weight: number;
-  /** Arrival decides its place, or whether it stands. */
-  readonly dependsOnArrival?: true;
-  play(script: AccountScript, random: Random): void;
-}
-
-/** All that senders do to an account. A new type of event needs a move here and a rule in the model. */
-const MOVES: Record<string, Move> = {
-  credit: { weight: 400, play: (script) => script.numbered(script.credit()) },
-  debit: { weight: 350, play: (script) => script.numbered(script.debit()) },
-  overdraw: {
-    weight: 20,
-    play: (script) => script.numbered(money('debit', script.funds + script.amount())),
-  },
-  forcedFee: { weight: 10, play: (script) => script.numbered({ ...money('debit', 50), force: true }) },
-  skip: { weight: 10, play: (script) => script.numbered({ type: 'skip' }) },
-  foreignCurrency: {
-    weight: 5,
-    play(script) {
-      script.numbered(script.credit());
-      script.numbered({ ...money('credit', script.amount()), currency: 'USD' });
-    },
-  },
-  beyondDoubles: {
-    weight: 3,
-    play(script, random) {
-      const amount = random.pick(['9007199254740993', '9223372036854775807']);
-      script.numbered(money('credit', amount));
-      script.numbered(money('debit', amount));
-    },
-  },
-  reusedEventId: {
-    weight: 1,
-    play(script) {
-      const eventId = script.newEventId();
-      script.numbered({ ...script.credit(), eventId });
-      script.numbered({ ...money('credit', script.amount()), eventId });
-    },
-  },
-  duplicate: { weight: 50, play: (script) => script.repeatLast() },
-  badRecord: { weight: 4, play: (script, random) => script.bad(random.pick(BAD_VALUES)(script.next)) },
-  unnumbered: {
-    weight: 150,
-    dependsOnArrival: true,
-    play: (script, random) => script.unnumbered(random.below(2) ? script.credit() : script.debit()),
-  },
-  contradiction: {
-    weight: 4,
-    dependsOnArrival: true,
-    play(script, random) {
-      const amountMinor = script.amount();
-      const fields = money('credit', amountMinor);
-      const first = random.below(2) ? script.numbered(fields) : script.unnumbered(fields);
-      script.send({ ...first, amountMinor: amountMinor + 1 });
-    },
-  },
-  eventIdOnBothKinds: {
-    weight: 1,
-    dependsOnArrival: true,
-    play(script) {
-      const [eventId, amountMinor] = [script.newEventId(), script.amount()];
-      script.numbered({ ...money('credit', amountMinor), eventId });
-      script.unnumbered({ ...money('credit', amountMinor + 1), eventId });
-    },
-  },
-};
-
-const json = (value: object) => Buffer.from(JSON.stringify(value));
-
-/** Each is given the place of the account's next event, which it must not take. */
-const BAD_VALUES: ((place: object) => Buffer | null)[] = [
-  () => null,
-  () => Buffer.alloc(0),
-  (place) => Buffer.concat([Buffer.from([0xff, 0x00, 0xfe]), json(place)]),
-  (place) => json({ ...place, ...money('credit', 1) }).subarray(0, -1),
-  (place) => json({ ...place, ...money('credit', -5) }),
-  (place) => json({ ...place, ...money('credit', 1.5) }),
-  (place) => json({ ...place, ...money('gift', 1) }),
-  (place) => json({ ...place, ...money('credit', 1), reference: 'a\u0000b' }),
-];
-
-const byWeight = (moves: Move[]) => moves.flatMap((move) => Array<Move>(move.weight).fill(move));
-const ALL_MOVES = byWeight(Object.values(MOVES));
-const FIXED_MOVES = ALL_MOVES.filter((move) => !move.dependsOnArrival);
 const ACCOUNTS_PER_ENDLESS_GAP = 41;
+const ACCOUNTS_PER_ADOPTION = 7;
+const REMEMBERED_TARGETS = 4;
+/** So far above any balance that a rival opening never agrees with one. */
+const RIVAL_OPENING_STEP = 10 ** 11;
 
-type Fields = Omit<SentEvent, 'accountId' | 'sequence'>;
-
-function money(type: string, amountMinor: number | string): Fields {
-  return { type, amountMinor, currency: 'BRL' };
-}
+export type Fields = Omit<SentEvent, 'accountId' | 'sequence'>;
 
 /** The records of one account. They follow from the seed alone, so the checker makes them again. */
 export class AccountScript {
@@ -130,6 +51,12 @@ export class AccountScript {
   private readonly accountId: string;
   private readonly random: Random;
   private readonly neverSent: number;
+  /** The number that its openings have. */
+  private readonly openedAt: number;
+  private readonly openHolds: { holdId: string; left: number }[] = [];
+  private readonly targets: SentEvent[] = [];
+  private holdIds = 0;
+  private rivalOpenings = 0;
   private sequence = 0;
   private eventIds = 0;
   private records = 0;
@@ -143,11 +70,13 @@ export class AccountScript {
     this.accountId = accountIdOf(account);
     this.random = new Random(new Random(seed).uint32() + account);
     const hasEndlessGap = (account + 1) % ACCOUNTS_PER_ENDLESS_GAP === 0;
-    this.neverSent = hasEndlessGap ? 1 + this.random.below(30) : Infinity;
+    this.openedAt = account % ACCOUNTS_PER_ADOPTION === 3 ? 5 + this.random.below(5_000) : 0;
+    this.neverSent = hasEndlessGap ? this.openedAt + 1 + this.random.below(30) : Infinity;
   }
 
   move(): ScriptedRecord[] {
     this.made = [];
+    if (this.records === 0) this.begin();
     this.random.pick(hasFixedHistory(this.account) ? FIXED_MOVES : ALL_MOVES).play(this, this.random);
     return this.made;
   }
@@ -173,6 +102,58 @@ export class AccountScript {
     return money('debit', amount);
   }
 
+  hold() {
+    const hold = { holdId: `h${++this.holdIds}`, left: Math.floor(this.funds * this.random.fraction()) };
+    this.funds -= hold.left;
+    this.openHolds.push(hold);
+    return { ...money('hold', hold.left), holdId: hold.holdId };
+  }
+
+  /** Of the oldest hold: all of it, a part, a part with more to come, or too much. */
+  capture(): Fields {
+    const { holdId, left } = this.nextHold();
+    const part = Math.floor(left * this.random.fraction());
+    const fields = this.random.pick([
+      money('capture', left),
+      { ...money('capture', part), final: true },
+      { ...money('capture', part), final: false },
+      { ...money('capture', left + 1), force: this.random.below(2) === 0 },
+    ]);
+    if (fields.final === false) this.openHolds.push({ holdId, left: left - part });
+    return { ...fields, holdId };
+  }
+
+  release() {
+    const { holdId, left } = this.nextHold();
+    this.funds += left;
+    return { type: 'release', holdId };
+  }
+
+  /** Open, closed long ago, or not yet used. */
+  anyHoldId() {
+    return `h${1 + this.random.below(this.holdIds + 2)}`;
+  }
+
+  mayReverse(event: SentEvent) {
+    this.targets[this.random.below(Math.min(this.targets.length + 1, REMEMBERED_TARGETS))] = event;
+  }
+
+  /** Its target may have been declined, or reversed before. */
+  reversal(): Fields {
+    if (this.targets.length === 0) return { type: 'reversal', reverses: this.sequence + 2 };
+    const { sequence, eventId } = this.random.pick(this.targets);
+    if (sequence === 'none') return { type: 'reversal', reversesEventId: eventId };
+    const names = eventId
+      ? [{ reversesEventId: eventId }, { reverses: sequence, reversesEventId: eventId }]
+      : [];
+    return { type: 'reversal', ...this.random.pick([{ reverses: sequence }, ...names]) };
+  }
+
+  /** It stands if it comes before every numbered entry, and is quarantined otherwise. */
+  rivalOpening() {
+    this.open(++this.rivalOpenings * RIVAL_OPENING_STEP);
+  }
+
   newEventId() {
     return `e${++this.eventIds}`;
   }
@@ -182,6 +163,7 @@ export class AccountScript {
     const event: SentEvent = { accountId: this.accountId, sequence: ++this.sequence, ...fields };
     if (this.random.below(2)) event.eventId ??= this.newEventId();
     if (this.random.below(20) === 0) event.reference = `fatura nº ${this.sequence}`;
+    if (this.random.below(10) === 0) event.expectedBalanceMinor = this.funds;
     return this.send(event);
   }
 
@@ -201,6 +183,33 @@ export class AccountScript {
 
   bad(value: Buffer | null) {
     this.add({ bad: value });
+  }
+
+  private begin() {
+    const { accountId, openedAt } = this;
+    if (openedAt === 0) {
+      // An opening at 0 races the first event.
+      if (!hasFixedHistory(this.account) && this.random.below(10) === 0) this.rivalOpening();
+      return;
+    }
+    const sendOld = (sequence: number) =>
+      this.send({ accountId, sequence, ...money('credit', this.amount()) });
+    // These are already in the opening's amount. None has number 1, which could begin the account before it.
+    sendOld(openedAt - 2);
+    sendOld(openedAt);
+    const amount = this.amount() - 20_000;
+    this.open(amount);
+    sendOld(openedAt - 1);
+    this.sequence = openedAt;
+    this.funds = Math.max(0, amount);
+  }
+
+  private open(amountMinor: number) {
+    this.send({ accountId: this.accountId, sequence: this.openedAt, ...money('open', amountMinor) });
+  }
+
+  private nextHold() {
+    return this.openHolds.shift() ?? { holdId: this.anyHoldId(), left: 0 };
   }
 
   private add(content: ScriptedRecord['content']) {
