@@ -3,15 +3,16 @@
  * These functions give the exact source of the members of a text that JSON.parse has already accepted.
  */
 
-/** Each string and each punctuation mark. A pattern for a whole string would overflow the stack on a long one. */
-function* tokens(json: string): Generator<{ token: string; index: number }> {
-  const marks = /["{}[\],:]/g;
-  for (let mark; (mark = marks.exec(json));) {
-    const { index } = mark;
-    let end = index;
-    if (mark[0] === '"') for (end++; json[end] !== '"';) end += json[end] === '\\' ? 2 : 1;
-    marks.lastIndex = end + 1;
-    yield { token: json.slice(index, end + 1), index };
+const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
+const opens = (code: number): boolean => code === 0x7b || code === 0x5b;
+const closes = (code: number): boolean => code === 0x7d || code === 0x5d;
+
+/** The place of the quote that ends the string which begins at `start`. */
+function endOfString(json: string, start: number): number {
+  for (let end = json.indexOf('"', start + 1); ; end = json.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (json.charCodeAt(end - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return end;
   }
 }
 
@@ -20,13 +21,16 @@ export function childSources(json: string): string[] {
   const children: string[] = [];
   let depth = 0;
   let start = 0;
-  for (const { token, index } of tokens(json)) {
-    if (token === '{' || token === '[') {
-      if (++depth === 1) start = index + 1;
-    } else if (token === '}' || token === ']' ? depth-- === 1 : depth === 1 && token.length === 1) {
-      const child = json.slice(start, index).trim();
+  for (let at = 0; at < json.length; at++) {
+    const code = json.charCodeAt(at);
+    if (code === QUOTE) {
+      at = endOfString(json, at);
+    } else if (opens(code)) {
+      if (++depth === 1) start = at + 1;
+    } else if (closes(code) ? depth-- === 1 : depth === 1 && (code === COMMA || code === COLON)) {
+      const child = json.slice(start, at).trim();
       if (child) children.push(child);
-      start = index + 1;
+      start = at + 1;
     }
   }
   return children;
@@ -47,10 +51,12 @@ export function survey(json: string): { depth: number; strings: string[] } {
   const strings: string[] = [];
   let depth = 0;
   let deepest = 0;
-  for (const { token } of tokens(json)) {
-    if (token === '{' || token === '[') deepest = Math.max(deepest, ++depth);
-    else if (token === '}' || token === ']') depth--;
-    else if (token.length > 1) strings.push(JSON.parse(token) as string);
+  for (let at = 0; at < json.length; at++) {
+    const code = json.charCodeAt(at);
+    if (opens(code)) deepest = Math.max(deepest, ++depth);
+    else if (closes(code)) depth--;
+    else if (code === QUOTE)
+      strings.push(JSON.parse(json.slice(at, (at = endOfString(json, at)) + 1)) as string);
   }
   return { depth: deepest, strings };
 }

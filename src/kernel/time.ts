@@ -25,6 +25,20 @@ export function parseTime(value: unknown): number | undefined {
   return isStorableTime(ms) ? ms : undefined;
 }
 
+const MS_PER_DAY = 86_400_000;
+const lastDay = { number: NaN, text: '' };
+
+/** As toISOString, which takes several times as long. Times mostly come in runs from one day. */
+export function formatTime(ms: number): string {
+  const day = Math.floor(ms / MS_PER_DAY);
+  if (day !== lastDay.number)
+    Object.assign(lastDay, { number: day, text: new Date(ms).toISOString().slice(0, 11) });
+  const inDay = ms - day * MS_PER_DAY;
+  const part = (unitMs: number, count: number, width = 2): string =>
+    String(Math.floor(inDay / unitMs) % count).padStart(width, '0');
+  return `${lastDay.text}${part(3_600_000, 24)}:${part(60_000, 60)}:${part(1000, 60)}.${part(1, 1000, 3)}Z`;
+}
+
 /** Date.parse reads February 30 as a day in March, refuses leap seconds, and takes three times as long. */
 function msOf(time: string): number {
   const pair = (at: number): number => 10 * time.charCodeAt(at) + time.charCodeAt(at + 1) - 11 * ZERO;

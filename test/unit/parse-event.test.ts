@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { formatMajor, knownCurrencies } from '../../src/kernel/currencies.js';
 import { describeFaults } from '../../src/kernel/json-fields.js';
 import { childSources } from '../../src/kernel/json-source.js';
+import { formatTime } from '../../src/kernel/time.js';
 import { isInvalid, parseEvent } from '../../src/ledger/domain/parse-event.js';
 
 const currencies = knownCurrencies({ USDC: 6 });
@@ -226,4 +227,12 @@ describe('for any input', () => {
       { ...seeded, numRuns: 500 },
     );
   });
+});
+
+test('a time is written as toISOString writes it', () => {
+  const dates = fc.date({ min: new Date('0001-01-01'), max: new Date('9999-12-31'), noInvalidDate: true });
+  fc.assert(
+    fc.property(dates, (date) => formatTime(date.getTime()) === date.toISOString()),
+    { seed: 20270104, numRuns: 1000 },
+  );
 });

@@ -1,3 +1,4 @@
+import { formatTime } from '../../kernel/time.js';
 import { type EventType, occurredAtMsOf } from '../domain/account-event.js';
 import { type DeclineReason, driftOf, type Entry, outcomeOf } from '../domain/entry.js';
 
@@ -26,31 +27,24 @@ export interface PublicEntry {
   source: { topic: string; partition: number; offset: string };
 }
 
-/** JSON text, so that the metadata goes out exactly as it came in. */
+const text = (value: string | null): string => (value === null ? 'null' : JSON.stringify(value));
+/** For values that need no escaping. */
+const plain = (value: string | bigint | null): string => (value === null ? 'null' : `"${value}"`);
+
+/** A PublicEntry as JSON text. The metadata goes out exactly as it came in, and no object is built on the way. */
 export function entryJson(entry: Entry, recordedAt: string): string {
   const { event, source } = entry;
-  const fields: PublicEntry = {
-    accountId: event.accountId,
-    sequence: event.sequence,
-    type: event.type,
-    amountMinor: event.amountMinor?.toString() ?? null,
-    currency: event.currency,
-    holdId: event.holdId,
-    final: event.final,
-    reverses: event.reverses,
-    reversesEventId: event.reversesEventId,
-    force: event.force,
-    eventId: event.eventId,
-    occurredAt: new Date(occurredAtMsOf(entry)).toISOString(),
-    reference: event.reference,
-    outcome: outcomeOf(entry),
-    reason: entry.reason,
-    changeMinor: entry.changeMinor.toString(),
-    balanceAfterMinor: entry.balanceAfterMinor.toString(),
-    expectedBalanceMinor: event.expectedBalanceMinor?.toString() ?? null,
-    driftMinor: driftOf(event, entry.balanceAfterMinor)?.toString() ?? null,
-    recordedAt,
-    source: { topic: source.topic, partition: source.partition, offset: source.offset.toString() },
-  };
-  return `${JSON.stringify(fields).slice(0, -1)},"metadata":${event.metadata ?? 'null'}}`;
+  return (
+    `{"accountId":${text(event.accountId)},"sequence":${String(event.sequence)},"type":"${event.type}",` +
+    `"amountMinor":${plain(event.amountMinor)},"currency":${plain(event.currency)},` +
+    `"holdId":${text(event.holdId)},"final":${String(event.final)},"reverses":${String(event.reverses)},` +
+    `"reversesEventId":${text(event.reversesEventId)},"force":${String(event.force)},` +
+    `"eventId":${text(event.eventId)},"occurredAt":"${formatTime(occurredAtMsOf(entry))}",` +
+    `"reference":${text(event.reference)},"outcome":"${outcomeOf(entry)}","reason":${plain(entry.reason)},` +
+    `"changeMinor":"${entry.changeMinor}","balanceAfterMinor":"${entry.balanceAfterMinor}",` +
+    `"expectedBalanceMinor":${plain(event.expectedBalanceMinor)},` +
+    `"driftMinor":${plain(driftOf(event, entry.balanceAfterMinor))},"recordedAt":"${recordedAt}",` +
+    `"source":{"topic":"${source.topic}","partition":${source.partition},"offset":"${source.offset}"},` +
+    `"metadata":${event.metadata ?? 'null'}}`
+  );
 }

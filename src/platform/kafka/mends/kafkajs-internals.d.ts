@@ -53,7 +53,3 @@ declare module 'kafkajs/src/network/connection.js' {
     connect: (this: Connection) => Promise<unknown>;
   }
 }
-
-declare module 'kafkajs/src/protocol/recordBatch/crc32C/index.js' {
-  export default function crc32C(bytes: Buffer): number;
-}

@@ -2,8 +2,8 @@
  * kafkajs allocates a 512-byte buffer and several BigInts for every record that it encodes, which is the largest
  * cost of a send. This writes the same bytes into one buffer per partition.
  */
+import { crc32c } from '@node-rs/crc32';
 import Encoder from 'kafkajs/src/protocol/encoder.js';
-import crc32C from 'kafkajs/src/protocol/recordBatch/crc32C/index.js';
 
 const MAGIC = 2;
 const LENGTH_END = 12;
@@ -77,7 +77,7 @@ function recordBatch(
     at = writeSized(batch, key, at);
     at = writeSized(batch, value, at) + 1; // header count
   });
-  batch.writeUInt32BE(crc32C(batch.subarray(CRC_END)), CRC_END - 4);
+  batch.writeUInt32BE(crc32c(batch.subarray(CRC_END)), CRC_END - 4);
   return batch;
 }
 
