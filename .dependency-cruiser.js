@@ -36,6 +36,18 @@ export default {
       { path: '^src/[^/]+/adapters/', pathNot: '^src/$1/adapters/$2/' },
     ),
     forbid(
+      'ledger-stands-alone',
+      'The ledger knows no other capability.',
+      { path: '^src/ledger/' },
+      { path: '^src/(webhooks|risk)/' },
+    ),
+    forbid(
+      'through-the-index',
+      'Other capabilities know only what the ledger exports, and nothing of each other.',
+      { path: '^src/(webhooks|risk)/' },
+      { path: `${capability}/`, pathNot: ['^src/$1/', '^src/ledger/index\\.ts$'] },
+    ),
+    forbid(
       'platform-knows-no-capability',
       'What all capabilities share depends on none.',
       { path: '^src/platform/' },

@@ -66,6 +66,15 @@ services:
     stop_grace_period: 60s
     restart: unless-stopped
 
+  # Only a cache of webhook repeats: it keeps nothing on disk, and may forget at any time.
+  redis:
+    image: valkey/valkey:8
+    command: [valkey-server, --save, '', --maxmemory, 256mb, --maxmemory-policy, allkeys-lru]
+    healthcheck:
+      test: [CMD, valkey-cli, ping]
+      interval: 3s
+    restart: unless-stopped
+
   topics:
     build: .
     command: node dist/main.js topics create --replication 1 --min-insync-replicas 1
@@ -81,6 +90,9 @@ services:
     init: true
     environment:
       <<: *ledger-environment
+      REDIS_URL: redis://redis:6379
+      # To take webhooks, mount a sources file and name it in WEBHOOK_SOURCES_FILE, add its secrets,
+      # and set ROLES: api,ledger,webhook-receiver,webhook-store
       HOST: 0.0.0.0
       PORT: 3000
     ports:

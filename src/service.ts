@@ -1,11 +1,13 @@
 import { AppModule } from './app.module.js';
 import { messageOf, UserError } from './kernel/user-error.js';
+import { needsDatabase } from './platform/config/load-settings.js';
 import type { Settings } from './platform/config/settings.js';
 import { createHttpApplication } from './platform/http/http-server.js';
 import { BatchTransport } from './platform/kafka/batch-transport.js';
 import { createKafka } from './platform/kafka/client.js';
-import { checkTopics, withAdmin } from './platform/kafka/topics.js';
+import { checkRoomIn, checkTopics, withAdmin } from './platform/kafka/topics.js';
 import type { Logger } from './platform/observability/logger.js';
+import type { Database } from './platform/postgres/database.js';
 import { assertMigrated, migrate } from './platform/postgres/migrate.js';
 import { openDatabase, topicsOf } from './resources.js';
 
@@ -18,20 +20,22 @@ export interface Service {
 /** Starts one instance on the servers that the settings name. */
 export async function startService(settings: Settings, logger: Logger): Promise<Service> {
   const kafka = createKafka(settings);
-  await withAdmin(kafka, (admin) => checkTopics(admin, topicsOf(settings)));
+  await withAdmin(kafka, async (admin) => {
+    const topics = topicsOf(settings);
+    await checkTopics(admin, topics);
+    if (topics.includes(settings.WEBHOOK_DELIVERIES_TOPIC))
+      await checkRoomIn(admin, settings.WEBHOOK_DELIVERIES_TOPIC);
+  });
 
-  const database = await openDatabase(settings, logger);
-  let stop = (): Promise<void> => database.close();
+  const database = needsDatabase(settings) ? await openDatabase(settings, logger) : null;
+  let stop = async (): Promise<void> => database?.close();
   try {
-    if (settings.MIGRATE_ON_BOOT) {
-      for (const migration of await migrate(database.writers)) logger.info({ migration }, 'Ran a migration');
-    }
-    await assertMigrated(database.writers);
-
+    if (database) await prepare(database, settings, logger);
     const root = AppModule.on({ settings, logger, kafka, database });
-    const app = await createHttpApplication(root, settings.API_KEYS ?? [], logger);
-    stop = () => app.close().then(() => database.close());
-    app.connectMicroservice({ strategy: app.get(BatchTransport) });
+    const keyless = { prefix: '/webhooks/', maxBodyBytes: settings.WEBHOOK_MAX_BODY_KIB * 1024 };
+    const app = await createHttpApplication(root, settings.API_KEYS ?? [], keyless, logger);
+    stop = () => app.close().then(() => database?.close());
+    if (database) app.connectMicroservice({ strategy: app.get(BatchTransport) });
     await app.listen(settings.PORT, settings.HOST).catch((error: unknown) => {
       throw new UserError(
         `Cannot listen on HOST ${settings.HOST} and PORT ${settings.PORT}: ${listenFault(error)}.`,
@@ -43,6 +47,13 @@ export async function startService(settings: Settings, logger: Logger): Promise<
     await stop();
     throw error;
   }
+}
+
+async function prepare({ writers }: Database, settings: Settings, logger: Logger): Promise<void> {
+  if (settings.MIGRATE_ON_BOOT) {
+    for (const migration of await migrate(writers)) logger.info({ migration }, 'Ran a migration');
+  }
+  await assertMigrated(writers);
 }
 
 function listenFault(error: unknown): string {

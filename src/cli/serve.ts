@@ -7,7 +7,7 @@ import {
   loadSettings,
   withSettings,
 } from '../platform/config/load-settings.js';
-import type { Settings } from '../platform/config/settings.js';
+import { ROLES, type Settings } from '../platform/config/settings.js';
 import { localApiKey } from '../platform/local-stack/local-api-key.js';
 import { createLogger } from '../platform/observability/logger.js';
 import { startService } from '../service.js';
@@ -36,7 +36,7 @@ export async function serve(): Promise<void> {
       if (await Promise.race([service.stop(), late])) logger.warn('Gave up waiting for the work under way');
     }
   };
-  if (settings.DATABASE_URL !== undefined) return run(settings);
+  if (settings.KAFKA_BROKERS !== undefined) return run(settings);
 
   await lifetime.run(() =>
     onLocalStack(
@@ -47,9 +47,12 @@ export async function serve(): Promise<void> {
         const API_KEYS = local.API_KEYS ?? [
           { name: 'local', role: 'admin', secret: await localApiKey(local.DATA_DIR) },
         ];
-        await run(withSettings(local, { API_KEYS }), (url) => {
-          if (settings.ROLES.includes('api')) console.error(firstSteps(url, settings));
-        });
+        await run(
+          withSettings(local, { API_KEYS, ROLES: environment().ROLES ? local.ROLES : ROLES }),
+          (url) => {
+            if (settings.ROLES.includes('api')) console.error(firstSteps(url, settings));
+          },
+        );
       },
     ),
   );

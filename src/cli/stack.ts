@@ -1,5 +1,5 @@
 import { loadSettings, withSettings } from '../platform/config/load-settings.js';
-import type { Settings } from '../platform/config/settings.js';
+import { ROLES, type Settings } from '../platform/config/settings.js';
 import { createKafka } from '../platform/kafka/client.js';
 import { createTopics, LOCAL_TOPIC_SHAPE, withAdmin } from '../platform/kafka/topics.js';
 import { startLocalStack } from '../platform/local-stack/local-stack.js';
@@ -42,7 +42,9 @@ export async function onLocalStack(
       KAFKA_TLS: false,
       KAFKA_SASL_MECHANISM: undefined,
     });
-    await withAdmin(createKafka(local), (admin) => createTopics(admin, topicsOf(local), LOCAL_TOPIC_SHAPE));
+    await withAdmin(createKafka(local), (admin) =>
+      createTopics(admin, topicsOf(local, ROLES), LOCAL_TOPIC_SHAPE),
+    );
     await work(local);
   } finally {
     await servers.stop();

@@ -1,5 +1,6 @@
-import { UserError } from '../kernel/user-error.js';
+import { messageOf, UserError } from '../kernel/user-error.js';
 import { loadSettings } from '../platform/config/load-settings.js';
+import { ROLES } from '../platform/config/settings.js';
 import { createKafka } from '../platform/kafka/client.js';
 import { createTopics, type TopicShape, withAdmin } from '../platform/kafka/topics.js';
 import { topicsOf } from '../resources.js';
@@ -8,16 +9,24 @@ export async function createMissingTopics(
   flags: Pick<TopicShape, 'partitions' | 'retentionMs'> & Partial<TopicShape>,
 ): Promise<void> {
   const settings = loadSettings();
-  const topics = topicsOf(settings);
+  const needed = topicsOf(settings);
   await withAdmin(createKafka(settings), async (admin) => {
     const replication = flags.replication ?? Math.min(3, (await admin.describeCluster()).brokers.length);
     const minInsyncReplicas = flags.minInsyncReplicas ?? Math.min(2, replication);
     if (minInsyncReplicas > replication) {
       throw new UserError(`--min-insync-replicas must not exceed the replication, which is ${replication}.`);
     }
-    const created = await createTopics(admin, topics, { ...flags, replication, minInsyncReplicas });
     const shape = `${flags.partitions} partitions, replication ${replication}, ${minInsyncReplicas} in sync`;
-    for (const topic of topics)
-      console.log(`${topic}: ${created.includes(topic) ? `created (${shape})` : 'exists'}`);
+    const create = async (topic: string): Promise<void> => {
+      const created = await createTopics(admin, [topic], { ...flags, replication, minInsyncReplicas });
+      console.log(`${topic}: ${created.length > 0 ? `created (${shape})` : 'exists'}`);
+    };
+    for (const topic of needed) await create(topic);
+    // A team that runs only some roles may have rights to only their topics.
+    for (const topic of topicsOf(settings, ROLES).filter((other) => !needed.includes(other))) {
+      await create(topic).catch((error: unknown) =>
+        console.log(`${topic}: left out, as ROLES does not need it. ${messageOf(error)}`),
+      );
+    }
   });
 }

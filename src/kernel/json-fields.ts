@@ -23,8 +23,8 @@ const INTEGER = /^-?\d+$/;
 const FRACTION_OR_EXPONENT = /"\s*:\s*-?\d+[.eE]/;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-export function isIdentifier(text: string): boolean {
-  return text !== '' && fitsLength(text, MAX_ID_LENGTH) && !NOT_IN_IDS.test(text);
+export function isIdentifier(text: string, maxLength = MAX_ID_LENGTH): boolean {
+  return text !== '' && fitsLength(text, maxLength) && !NOT_IN_IDS.test(text);
 }
 
 /** The text and its value, or why the bytes have none. */

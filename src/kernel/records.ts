@@ -45,3 +45,11 @@ export interface Rejection {
   /** The account or user that the record names, where that can be read. */
   readonly subjectId: string | null;
 }
+
+/** What the transaction of every consumer does with its batch. */
+export interface BatchTransaction {
+  /** Fails unless each partition's position is still the `stored` one. */
+  movePositions(spans: readonly Span[]): Promise<void>;
+  findQuarantined(batch: RecordBatch): Promise<ReadonlySet<SourceRecord>>;
+  quarantine(rejections: readonly Rejection[]): Promise<void>;
+}

@@ -4,11 +4,12 @@ import { ChangeSignal } from '../platform/change-signal.js';
 import { Chores } from '../platform/chores.js';
 import { Settings } from '../platform/config/settings.js';
 import { GroupMetrics } from '../platform/kafka/group-metrics.js';
+import { LogEnds } from '../platform/kafka/log-ends.js';
 import { Producers } from '../platform/kafka/producers.js';
-import { Progress } from '../platform/kafka/progress.js';
 import { Readiness } from '../platform/observability/readiness.js';
 import { Outbox } from '../platform/outbox/outbox.js';
 import { Database } from '../platform/postgres/database.js';
+import { provide } from '../platform/provide.js';
 import { AccountsController } from './adapters/http/accounts.controller.js';
 import { EntriesController } from './adapters/http/entries.controller.js';
 import { EventsController } from './adapters/http/events.controller.js';
@@ -17,7 +18,6 @@ import { QuarantineController } from './adapters/http/quarantine.controller.js';
 import { StatementController } from './adapters/http/statement.controller.js';
 import { StatusController } from './adapters/http/status.controller.js';
 import { AccountEventsController } from './adapters/kafka/account-events.controller.js';
-import { KafkaEventLog } from './adapters/kafka/kafka-event-log.js';
 import { fillCheckpoints } from './adapters/typeorm/checkpoints.js';
 import { TypeOrmLedgerQueries } from './adapters/typeorm/typeorm-ledger-queries.js';
 import { TypeOrmLedgerStore } from './adapters/typeorm/typeorm-ledger-store.js';
@@ -35,15 +35,13 @@ export class LedgerModule {
   constructor(
     settings: Settings,
     database: Database,
-    progress: Progress,
+    ends: LogEnds,
     readiness: Readiness,
     metrics: GroupMetrics,
     chores: Chores,
   ) {
     metrics.watch(ledgerSubscription(settings));
-    readiness.require(() => database.query('SELECT'));
-    if (settings.ROLES.includes('api'))
-      readiness.require(() => progress.endOffsets(settings.ACCOUNT_EVENTS_TOPIC));
+    if (settings.ROLES.includes('api')) readiness.require(() => ends.of(settings.ACCOUNT_EVENTS_TOPIC));
     if (settings.ROLES.includes('ledger')) chores.add('Filling checkpoints', () => fillCheckpoints(database));
   }
 
@@ -52,27 +50,18 @@ export class LedgerModule {
     const subscription = ledgerSubscription(settings);
     const providers: Provider[] = [
       ChangeSignal,
-      {
-        provide: PastBalances,
-        inject: [Database],
-        useFactory: (database: Database) => new TypeOrmPastBalances(database),
-      },
-      {
-        provide: LedgerQueries,
-        inject: [Database],
-        useFactory: (database: Database) => new TypeOrmLedgerQueries(database, subscription),
-      },
-      {
-        provide: WaitingReads,
-        inject: [LedgerQueries, ChangeSignal],
-        useFactory: (queries: LedgerQueries, changes: ChangeSignal) => new WaitingReads(queries, changes),
-      },
-      {
-        provide: PublishEvents,
-        inject: [Producers],
-        useFactory: (producers: Producers) =>
-          new PublishEvents(new KafkaEventLog(producers.create(), subscription.topic), currencies),
-      },
+      provide(PastBalances, [Database], (database) => new TypeOrmPastBalances(database)),
+      provide(LedgerQueries, [Database], (database) => new TypeOrmLedgerQueries(database, subscription)),
+      provide(
+        WaitingReads,
+        [LedgerQueries, ChangeSignal],
+        (queries, changes) => new WaitingReads(queries, changes),
+      ),
+      provide(
+        PublishEvents,
+        [Producers],
+        (producers) => new PublishEvents(producers.logOf(subscription.topic), currencies),
+      ),
     ];
     const controllers = [];
     if (settings.ROLES.includes('api')) {
@@ -81,17 +70,15 @@ export class LedgerModule {
     }
     if (settings.ROLES.includes('ledger')) {
       controllers.push(AccountEventsController);
-      providers.push({
-        provide: ApplyBatch,
-        inject: [Database, Outbox],
-        useFactory: (database: Database, outbox: Outbox) => {
+      providers.push(
+        provide(ApplyBatch, [Database, Outbox], (database, outbox) => {
           const announcements = settings.ENTRIES_TOPIC
             ? outbox.open('entries', settings.ENTRIES_TOPIC)
             : null;
           return new ApplyBatch(new TypeOrmLedgerStore(database, announcements), currencies);
-        },
-      });
+        }),
+      );
     }
-    return { module: LedgerModule, controllers, providers };
+    return { module: LedgerModule, controllers, providers, global: true, exports: [LedgerQueries] };
   }
 }

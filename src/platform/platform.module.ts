@@ -1,10 +1,11 @@
-import { type DynamicModule, Global, Module, type OnApplicationShutdown } from '@nestjs/common';
+import { type DynamicModule, Global, Module } from '@nestjs/common';
 import type { Kafka } from 'kafkajs';
 import { Registry } from 'prom-client';
 import { Chores } from './chores.js';
 import type { Settings } from './config/settings.js';
 import { BatchTransport } from './kafka/batch-transport.js';
 import { GroupMetrics } from './kafka/group-metrics.js';
+import { LogEnds } from './kafka/log-ends.js';
 import { Positions } from './kafka/positions.js';
 import { Producers } from './kafka/producers.js';
 import { Progress } from './kafka/progress.js';
@@ -19,45 +20,45 @@ export interface Connections {
   readonly settings: Settings;
   readonly logger: Logger;
   readonly kafka: Kafka;
-  readonly database: Database;
+  /** Null on an instance whose roles need none. */
+  readonly database: Database | null;
 }
 
 /** What every capability shares. */
 @Global()
 @Module({})
-export class PlatformModule implements OnApplicationShutdown {
-  constructor(private readonly progress: Progress) {}
-
+export class PlatformModule {
   static on({ settings, logger, kafka, database }: Connections): DynamicModule {
-    const positions = new Positions(database);
-    const progress = new Progress(kafka, positions);
+    const ends = new LogEnds(kafka);
     const registry = new Registry();
-    const transport = new BatchTransport(settings, {
-      kafka,
-      positions,
-      logger,
-      sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT_MS,
-      maxInflatedBytes: settings.KAFKA_MAX_INFLATED_MIB * 2 ** 20,
-    });
     const producers = new Producers(kafka);
-    const chores = new Chores(logger);
     const readiness = new Readiness();
-    readiness.require(() => transport.assertConsuming());
+    const services: object[] = [settings, ends, registry, producers, readiness];
 
-    const services = [
-      ...[settings, database, positions, progress, transport, readiness, registry, producers, chores],
-      new GroupMetrics(registry, positions, progress),
-      new Quarantine(database),
-      new Outbox(database, producers, chores),
-    ];
+    if (database) {
+      const positions = new Positions(database);
+      const progress = new Progress(ends, positions);
+      const chores = new Chores(logger);
+      const transport = new BatchTransport(settings, {
+        kafka,
+        positions,
+        logger,
+        sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT_MS,
+        maxInflatedBytes: settings.KAFKA_MAX_INFLATED_MIB * 2 ** 20,
+      });
+      readiness.require(() => transport.assertConsuming());
+      readiness.require(() => database.query('SELECT'));
+      services.push(
+        ...[database, positions, progress, transport, chores],
+        new GroupMetrics(registry, positions, progress),
+        new Quarantine(database),
+        new Outbox(database, producers, chores),
+      );
+    }
     const providers = [
       { provide: LOGGER, useValue: logger },
       ...services.map((service) => ({ provide: service.constructor, useValue: service })),
     ];
     return { module: PlatformModule, controllers: [HealthController], providers, exports: providers };
-  }
-
-  async onApplicationShutdown(): Promise<void> {
-    await this.progress.close();
   }
 }

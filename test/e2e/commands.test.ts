@@ -72,6 +72,7 @@ describe('topics', () => {
 
   test('topics create follows its flags, and leaves an existing topic alone', async () => {
     const topic = `${ledger.name}.created`;
+    const others = 'webhook-deliveries: exists\n';
     const create = (flags: string) =>
       runCli(['topics', 'create', ...flags.split(' ')], { ...ledger.variables, ACCOUNT_EVENTS_TOPIC: topic });
 
@@ -79,10 +80,10 @@ describe('topics', () => {
       await create('--partitions 5 --replication 1 --min-insync-replicas 1 --retention-ms 86400000'),
     ).toEqual({
       code: 0,
-      stdout: `${topic}: created (5 partitions, replication 1, 1 in sync)\n`,
+      stdout: `${topic}: created (5 partitions, replication 1, 1 in sync)\n${others}`,
       stderr: '',
     });
-    expect(await create('--partitions 7')).toMatchObject({ code: 0, stdout: `${topic}: exists\n` });
+    expect(await create('--partitions 7')).toMatchObject({ code: 0, stdout: `${topic}: exists\n${others}` });
 
     expect(await ledger.admin.fetchTopicOffsets(topic)).toHaveLength(5);
     const { resources } = await ledger.admin.describeConfigs({

@@ -245,10 +245,13 @@ test('every route in the OpenAPI document admits exactly the keys that it should
     'holds',
     'quarantine',
     'status',
+    'webhooks',
+    'webhooks/{source}/deliveries',
   ];
   expect(admitted).toEqual({
     ...Object.fromEntries(reads.map((path) => [`get /v1/${path}`, readers])),
     'post /v1/events': 'admin write',
+    'post /v1/webhooks/{source}/deliveries/{id}/replay': 'admin',
     'get /metrics': `${readers} metrics`,
     'get /health/live': anyone,
     'get /health/ready': anyone,

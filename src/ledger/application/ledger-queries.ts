@@ -19,6 +19,9 @@ export interface HoldSummary extends OpenHold {
   readonly currency: string;
 }
 
+/** What gives an event its place: its number or, if it has none, its id. */
+export type Claim = Pick<AccountEvent, 'accountId' | 'sequence' | 'eventId'>;
+
 export interface Publication {
   readonly event: AccountEvent;
   readonly record: Source & { readonly value: Buffer };
@@ -47,9 +50,7 @@ export abstract class LedgerQueries {
   abstract gaps(afterId: string | null, limit: number): Promise<AccountSummary[]>;
   abstract countGaps(): Promise<number>;
   abstract entries(accountId: string, after: Place | null, limit: number): Promise<RecordedEntry[]>;
-  /** One entry, or none. */
-  abstract entriesOwning(accountId: string, eventId: string): Promise<RecordedEntry[]>;
-  abstract entryAt(accountId: string, sequence: number): Promise<RecordedEntry | null>;
+  abstract entryFor(claim: Claim): Promise<RecordedEntry | null>;
   /** Entries at which the drift changed, by account and then in the order applied. */
   abstract drift(
     accountId: string | null,

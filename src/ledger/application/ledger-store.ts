@@ -1,4 +1,4 @@
-import type { RecordBatch, Rejection, SourceRecord, Span } from '../../kernel/records.js';
+import type { BatchTransaction } from '../../kernel/records.js';
 import type { Arrival } from '../domain/account-event.js';
 import type { AccountChange, AccountState } from '../domain/account.js';
 import type { Entry } from '../domain/entry.js';
@@ -30,17 +30,12 @@ export abstract class LedgerStore {
   abstract transaction<T>(work: (transaction: LedgerTransaction) => Promise<T>): Promise<T>;
 }
 
-export interface LedgerTransaction {
+export interface LedgerTransaction extends BatchTransaction {
   /**
    * A numbered event seldom reuses an `eventId`, and looking each one up is costly. While this is true the
    * look-up may be left out: `save` then notices a reuse, and the work is run again with this false.
    */
   readonly detectsReusedEventIds: boolean;
-
-  /** Fails unless each partition's position is still the `stored` one. */
-  movePositions(spans: readonly Span[]): Promise<void>;
-  findQuarantined(batch: RecordBatch): Promise<ReadonlySet<SourceRecord>>;
-  quarantine(rejections: readonly Rejection[]): Promise<void>;
 
   /** Those that exist. Two transactions that both create an account race in `save`. */
   lockAccounts(accountIds: readonly string[]): Promise<AccountState[]>;

@@ -39,22 +39,25 @@ export function withSettings<Changes extends Partial<Settings>>(
   return Object.assign(new Settings(), settings, changes);
 }
 
-export function faultsForServing({
-  DATABASE_URL,
-  KAFKA_BROKERS,
-  NODE_ENV,
-  API_KEYS,
-  ROLES,
-}: Settings): string[] {
-  const missing = Object.entries({ DATABASE_URL, KAFKA_BROKERS }).filter(([, value]) => value === undefined);
-  if (missing.length === 2 && NODE_ENV !== 'production') return [];
+export function needsDatabase({ ROLES }: Settings): boolean {
+  return ROLES.some((role) => role !== 'webhook-receiver');
+}
+
+export function faultsForServing(settings: Settings): string[] {
+  const { DATABASE_URL, KAFKA_BROKERS, NODE_ENV, API_KEYS, ROLES, WEBHOOK_SOURCES_FILE } = settings;
+  if ((DATABASE_URL ?? KAFKA_BROKERS) === undefined && NODE_ENV !== 'production') return [];
+  const servers = needsDatabase(settings) ? { DATABASE_URL, KAFKA_BROKERS } : { KAFKA_BROKERS };
   const why =
     NODE_ENV === 'production'
       ? 'when NODE_ENV=production'
       : 'too; set both servers, or neither for the local stack';
-  const faults = missing.map(([name]) => `${name} is required ${why}`);
+  const faults = Object.entries(servers).flatMap(([name, value]) =>
+    value ? [] : `${name} is required ${why}`,
+  );
   if (API_KEYS === undefined && ROLES.includes('api'))
     faults.push('API_KEYS is required, except on the local stack');
+  if (WEBHOOK_SOURCES_FILE === undefined && ROLES.some((role) => role.startsWith('webhook-')))
+    faults.push('WEBHOOK_SOURCES_FILE is required for the webhook roles');
   return faults;
 }
 

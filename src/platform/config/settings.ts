@@ -4,8 +4,9 @@ import { applyDecorators } from '@nestjs/common';
 import { Transform, Type } from 'class-transformer';
 import { IsBoolean, IsIn, IsOptional, Matches, ValidateBy } from 'class-validator';
 import { knownCurrencies } from '../../kernel/currencies.js';
+import { isIdentifier } from '../../kernel/json-fields.js';
 
-export const ROLES = ['api', 'ledger'] as const;
+export const ROLES = ['api', 'ledger', 'webhook-receiver', 'webhook-store'] as const;
 export type Role = (typeof ROLES)[number];
 
 export const KEY_ROLES = ['metrics', 'read', 'write', 'admin'] as const;
@@ -78,7 +79,7 @@ export class Settings {
 
   @Parse(list)
   @IsIn(ROLES, { each: true, message: `$property must be a comma-separated choice of ${ROLES.join(', ')}` })
-  ROLES: readonly Role[] = ROLES;
+  ROLES: readonly Role[] = ['api', 'ledger'];
 
   @Parse((text) => list(text).map(parseApiKey))
   @Check(faultInApiKeys)
@@ -113,6 +114,18 @@ export class Settings {
   LEDGER_GROUP_ID = 'ledger';
   @Topic() ENTRIES_TOPIC?: string;
 
+  @ReadableFile() WEBHOOK_SOURCES_FILE?: string;
+  @Topic() WEBHOOK_DELIVERIES_TOPIC = 'webhook-deliveries';
+  WEBHOOK_GROUP_ID = 'webhook-store';
+  /** With its heading, the largest body must fit in one of Kafka's records. */
+  @Integer(1, 900) WEBHOOK_MAX_BODY_KIB = 512;
+  @Check(
+    (url: string) =>
+      !(/^rediss?:\/\//.test(url) && URL.canParse(url)) && 'must be a redis:// or rediss:// URL',
+  )
+  REDIS_URL?: string;
+  @Integer(1, 30 * 86_400) REDIS_TTL_SECONDS = 86_400;
+
   @Parse((text) => Object.fromEntries(list(text).map(parseCurrency)))
   @Check(faultInCurrencies)
   EXTRA_CURRENCIES: Readonly<Record<string, number>> = {};
@@ -130,7 +143,7 @@ function parseApiKey(text: string): ApiKey {
 function faultInApiKeys(keys: readonly ApiKey[]): string | false {
   const faults = keys.flatMap(({ name, role, secret }, index) => {
     const key = `key ${index + 1}`;
-    if (name === '' || !KEY_ROLES.includes(role))
+    if (!isIdentifier(name) || !KEY_ROLES.includes(role))
       return `${key} must be name:role:secret, with the role ${KEY_ROLES.join(', ')}`;
     if (secret.length < MIN_SECRET_LENGTH || /[^!-~]/.test(secret)) {
       return `${key} needs a secret of ${MIN_SECRET_LENGTH} or more ASCII characters, with no spaces`;

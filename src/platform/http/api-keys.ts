@@ -1,5 +1,11 @@
 import { hash } from 'node:crypto';
-import { applyDecorators, type CanActivate, type ExecutionContext, SetMetadata } from '@nestjs/common';
+import {
+  applyDecorators,
+  type CanActivate,
+  createParamDecorator,
+  type ExecutionContext,
+  SetMetadata,
+} from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import type { ApiKey, KeyRole } from '../config/settings.js';
@@ -29,6 +35,11 @@ export function Needs(role: KeyRole): MethodDecorator {
 
 export const Public = (): MethodDecorator => SetMetadata(NEEDED_ROLE, 'none');
 
+const keyNames = new WeakMap<FastifyRequest, string>();
+
+/** The name of the caller's key, on a route for admins. */
+export const KeyName = createParamDecorator((_: unknown, context) => keyNames.get(context.getArgByIndex(0)));
+
 export class ApiKeyGuard implements CanActivate {
   private readonly keys: ReadonlyMap<string, ApiKey>;
 
@@ -43,7 +54,9 @@ export class ApiKeyGuard implements CanActivate {
       (Reflect.getMetadata(NEEDED_ROLE, context.getHandler()) as KeyRole | 'none' | undefined) ?? 'admin';
     if (role === 'none') return true;
 
-    const key = this.identify(context.getArgByIndex<FastifyRequest>(0));
+    const request = context.getArgByIndex<FastifyRequest>(0);
+    const key = this.identify(request);
+    if (role === 'admin') keyNames.set(request, key.name);
     if (!GRANTS[key.role].includes(role)) {
       throw new Problem(
         403,

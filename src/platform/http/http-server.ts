@@ -2,7 +2,7 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
-import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { ApiKey } from '../config/settings.js';
 import { type Logger, nestLogger } from '../observability/logger.js';
 import { VERSION } from '../version.js';
@@ -15,9 +15,16 @@ const MAX_BODY_BYTES = 8 * 2 ** 20;
 /** Room for a query with 100 of the longest ids, whose characters may take 12 bytes each once encoded. */
 const MAX_HEADER_BYTES = 192 * 1024;
 
+/** Routes that take a body from callers with no API key. */
+export interface KeylessRoutes {
+  readonly prefix: string;
+  readonly maxBodyBytes: number;
+}
+
 export async function createHttpApplication(
   root: DynamicModule,
   keys: readonly ApiKey[],
+  keyless: KeylessRoutes,
   logger: Logger,
 ): Promise<NestFastifyApplication> {
   const problems = new ProblemFilter(logger);
@@ -34,7 +41,11 @@ export async function createHttpApplication(
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   const guard = new ApiKeyGuard(keys);
-  shedLoad(server, MAX_BODY_BYTES, (request) => guard.identify(request));
+  server.addHook('onRoute', (route) => {
+    if (route.url.startsWith(keyless.prefix)) route.bodyLimit = keyless.maxBodyBytes;
+  });
+  const isKeyless = ({ url }: FastifyRequest): boolean => url.startsWith(keyless.prefix);
+  shedLoad(server, MAX_BODY_BYTES, (request) => guard.identify(request), isKeyless);
 
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
     logger: nestLogger(logger),

@@ -9,36 +9,39 @@ const MAX_OPEN_BODY_BYTES = 64 * 2 ** 20;
 /**
  * Refuses requests past a limit before their bodies are read, so that memory stays flat under a flood or while
  * a server behind this one is down. `admitSender` throws for a caller who may not use up the room for bodies.
+ * Requests that `isKeyless` have a room of their own, since anyone can fill that.
  */
 export function shedLoad(
   server: FastifyInstance,
   maxBodyBytes: number,
   admitSender: (request: FastifyRequest) => unknown,
+  isKeyless: (request: FastifyRequest) => boolean,
 ): void {
-  let openRequests = 0;
-  let openBodyBytes = 0;
+  const keyedRoom = { requests: 0, bytes: 0 };
+  const keylessRoom = { requests: 0, bytes: 0 };
 
   server.addHook('preParsing', (request, reply, body, done) => {
-    const isChunked = request.headers['transfer-encoding'] !== undefined;
-    let bytes = Math.min(Number(request.headers['content-length'] ?? 0), maxBodyBytes);
-    if (isChunked || bytes > 0) admitSender(request);
-    if (openRequests >= MAX_OPEN_REQUESTS || openBodyBytes + bytes > MAX_OPEN_BODY_BYTES) throw overloaded();
+    const room = isKeyless(request) ? keylessRoom : keyedRoom;
+    // A body is counted as it comes if its length is not declared, or is declared by a stranger.
+    const isCounted = room === keylessRoom || request.headers['transfer-encoding'] !== undefined;
+    let bytes = isCounted ? 0 : Math.min(Number(request.headers['content-length'] ?? 0), maxBodyBytes);
+    if (room === keyedRoom && (isCounted || bytes > 0)) admitSender(request);
+    if (room.requests >= MAX_OPEN_REQUESTS || room.bytes + bytes > MAX_OPEN_BODY_BYTES) throw overloaded();
     if (request.socket.destroyed) return;
 
-    openRequests++;
-    openBodyBytes += bytes;
+    room.requests++;
+    room.bytes += bytes;
     const count = ({ length }: Buffer): void => {
       bytes += length;
-      openBodyBytes += length;
-      if (openBodyBytes > MAX_OPEN_BODY_BYTES) body.emit('error', overloaded());
+      room.bytes += length;
+      if (room.bytes > MAX_OPEN_BODY_BYTES) body.emit('error', overloaded());
     };
     whenOver(request.socket, reply.raw, () => {
       body.off('data', count);
-      openRequests--;
-      openBodyBytes -= bytes;
+      room.requests--;
+      room.bytes -= bytes;
     });
-    // A body of undeclared length is counted as it comes.
-    if (isChunked) body.on('data', count).on('error', () => body.off('data', count));
+    if (isCounted) body.on('data', count).on('error', () => body.off('data', count));
     done();
   });
 }

@@ -1,13 +1,20 @@
 import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiExtraModels, ApiOkResponse, getSchemaPath } from '@nestjs/swagger';
 import { isIdentifier } from '../../kernel/json-fields.js';
-import { CursorParameter, IntegerParameter } from './parameters.js';
+import { ChoiceParameter, CursorParameter, IntegerParameter } from './parameters.js';
 import { Problem } from './problem.js';
 
 export class PageQuery {
   @CursorParameter() after?: string;
   @IntegerParameter(1, 1000, 'Items on the page; 100 unless given.') limit: number = 100;
 }
+
+export class OrderedPageQuery extends PageQuery {
+  @ChoiceParameter(['oldest', 'newest'], 'Which come first; the oldest unless given.') order?:
+    'oldest' | 'newest';
+}
+
+export const isRowId = (text: string): boolean => /^\d{1,18}$/.test(text);
 
 export interface Page<Item> {
   readonly items: Item[];

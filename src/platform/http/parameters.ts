@@ -63,6 +63,16 @@ export function IdParameter(description: string): PropertyDecorator {
   );
 }
 
+export function TextParameter(maxLength: number, description: string): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: 'string', minLength: 1, maxLength, description, required: false }),
+    Satisfies(
+      (text) => typeof text === 'string' && isIdentifier(text, maxLength),
+      `must be 1 to ${maxLength} characters, with no control characters`,
+    ),
+  );
+}
+
 export function IdListParameter(maxItems: number, description: string): PropertyDecorator {
   return applyDecorators(
     ApiProperty({ type: 'array', items: ID_SCHEMA, minItems: 1, maxItems, description }),

@@ -81,7 +81,7 @@ export class ProblemFilter implements ExceptionFilter {
     const { status, code, message, errors } = this.problemOf(error);
     // Fastify hangs up on a body that it refuses, and a caller who is still sending would never read why.
     reply.removeHeader('connection');
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
+    if (code === 'unauthorized') reply.header('www-authenticate', 'Bearer');
     if (status === 503) reply.header('retry-after', '1');
     const document: ProblemDocument = {
       title: String(STATUS_CODES[status]),

@@ -1,5 +1,6 @@
 import type { Kafka } from 'kafkajs';
 import { OrderedProducer } from './producer/ordered-producer.js';
+import { TopicLog } from './topic-log.js';
 
 /** Shorter than the patience of most HTTP clients, and than that of other instances with a held lock. */
 const TIMEOUT_MS = 8_000;
@@ -15,6 +16,10 @@ export class Producers {
     const producer = new OrderedProducer(this.kafka, { lingerMs: 0, timeoutMs });
     this.made.push(producer);
     return producer;
+  }
+
+  logOf(topic: string, timeoutMs?: number): TopicLog {
+    return new TopicLog(this.create(timeoutMs), topic);
   }
 
   /** By now the requests and batches under way have finished. */

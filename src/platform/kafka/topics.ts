@@ -1,8 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import kafkajs, { type Admin, type Kafka } from 'kafkajs';
 import { messageOf, UserError } from '../../kernel/user-error.js';
+import { MAX_SEND_BYTES } from './producer/ordered-producer.js';
 
 const LEADER_WAIT_MS = 30_000;
+/** A full request and the heading of its batch. */
+const LARGEST_BATCH_BYTES = MAX_SEND_BYTES + 100;
 
 export interface TopicShape {
   readonly partitions: number;
@@ -75,21 +78,42 @@ export async function checkTopics(admin: Admin, topics: readonly string[]): Prom
       `Kafka has no topic ${missing.join(' or ')}. Run "convoy-ledger topics create" first.`,
     );
   }
+  const policies = await settingOf(admin, topics, 'cleanup.policy');
+  const compacted = topics.find((topic) => policies.get(topic)?.includes('compact'));
+  if (compacted) {
+    throw new UserError(
+      `The topic ${compacted} is compacted, so Kafka would keep only the last record of each key. ` +
+        'Set its cleanup.policy to delete.',
+    );
+  }
+}
+
+/** Stops the boot if a topic would refuse the largest batch that a producer here makes. */
+export async function checkRoomIn(admin: Admin, topic: string): Promise<void> {
+  const limit = Number((await settingOf(admin, [topic], 'max.message.bytes')).get(topic));
+  if (limit < LARGEST_BATCH_BYTES) {
+    throw new UserError(
+      `The topic ${topic} has max.message.bytes=${limit}. Set it to ${LARGEST_BATCH_BYTES} or more.`,
+    );
+  }
+}
+
+async function settingOf(
+  admin: Admin,
+  topics: readonly string[],
+  setting: string,
+): Promise<Map<string, string | undefined>> {
   const { resources } = await admin.describeConfigs({
     includeSynonyms: false,
     resources: topics.map((name) => ({
       type: kafkajs.ConfigResourceTypes.TOPIC,
       name,
-      configNames: ['cleanup.policy'],
+      configNames: [setting],
     })),
   });
-  const compacted = resources.find(({ configEntries }) => configEntries[0]?.configValue.includes('compact'));
-  if (compacted) {
-    throw new UserError(
-      `The topic ${compacted.resourceName} is compacted, so Kafka would keep only the last event of each account. ` +
-        'Set its cleanup.policy to delete.',
-    );
-  }
+  return new Map(
+    resources.map(({ resourceName, configEntries }) => [resourceName, configEntries[0]?.configValue]),
+  );
 }
 
 async function missingTopics(admin: Admin, topics: readonly string[]): Promise<string[]> {

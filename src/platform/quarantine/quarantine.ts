@@ -3,10 +3,8 @@ import type { EntityManager, QueryRunner } from 'typeorm';
 import type { RecordBatch, Rejection, Source, SourceRecord } from '../../kernel/records.js';
 import { copyRows, type CopyTarget } from '../postgres/copy.js';
 import type { Database } from '../postgres/database.js';
+import { sizedPage } from '../postgres/sized-page.js';
 import { QuarantinedRecordRow } from './quarantined-record-row.js';
-
-/** A page ends with the record that takes it past this size. */
-const MAX_PAGE_BYTES = 8 * 1024 * 1024;
 
 function digestOf(value: Uint8Array | null): Buffer {
   return value === null ? Buffer.alloc(0) : hash('sha256', value, 'buffer');
@@ -81,21 +79,17 @@ export function quarantine(runner: QueryRunner, rejected: readonly Rejection[]):
 export class Quarantine {
   constructor(private readonly database: Database) {}
 
-  async page(
+  page(
     topic: string,
     filter: { afterId: string | null; subjectId: string | null; limit: number },
   ): Promise<{ rows: QuarantinedRecordRow[]; more: boolean }> {
-    const rows = await this.database.query<QuarantinedRecordRow & { more: boolean }>(
-      `SELECT * FROM (
-         SELECT *, lead(id) OVER (ORDER BY id) IS NOT NULL AS more,
-           sum(coalesce(length(key), 0) + coalesce(length(value), 0)) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes_before
-         FROM quarantined_records
-         WHERE source_topic = $1 AND id > $2 AND ($3::text IS NULL OR subject_id = $3)
-         ORDER BY id LIMIT $4
-       ) AS page WHERE coalesce(bytes_before, 0) < $5 ORDER BY id`,
-      [topic, filter.afterId ?? 0, filter.subjectId, filter.limit, MAX_PAGE_BYTES],
-    );
-    return { rows, more: rows.at(-1)?.more ?? false };
+    return sizedPage(this.database, {
+      from: 'quarantined_records WHERE source_topic = $1 AND id > $2 AND ($3::text IS NULL OR subject_id = $3)',
+      parameters: [topic, filter.afterId ?? 0, filter.subjectId],
+      order: 'id',
+      bytes: 'coalesce(length(key), 0) + coalesce(length(value), 0)',
+      limit: filter.limit,
+    });
   }
 
   count(topic: string): Promise<number> {

@@ -131,7 +131,7 @@ export class AccountsController {
     if (sequence < (openedSequence ?? 0)) {
       throw new Problem(404, 'before_open', `The account's history begins at ${String(openedSequence)}.`);
     }
-    const entry = await this.queries.entryAt(accountId, sequence);
+    const entry = await this.queries.entryFor({ accountId, sequence, eventId: null });
     return { ...pastBalanceView(account, entry?.balanceAfterMinor ?? 0n, this.currencies), sequence };
   }
 }

@@ -29,10 +29,13 @@ export class EntriesController {
   @ApiProblems({ 404: UNKNOWN_ACCOUNT })
   async entries(@Param('accountId') accountId: string, @Query() query: EntriesQuery): Promise<string> {
     const after = partsAfter(query, { sequence: 'integer', ordinal: 'integer' });
-    const find = (limit: number): Promise<RecordedEntry[]> =>
-      query.eventId === undefined
+    const { eventId } = query;
+    const find = async (limit: number): Promise<RecordedEntry[]> =>
+      eventId === undefined
         ? this.queries.entries(accountId, after, limit)
-        : this.queries.entriesOwning(accountId, query.eventId);
+        : [await this.queries.entryFor({ accountId, sequence: null, eventId })].filter(
+            (entry) => entry !== null,
+          );
     const page = await pageOf(query, find, ({ sequence, ordinal }) => [sequence, ordinal], recordedEntryJson);
     if (page.items.length === 0) await knownAccount(this.queries, accountId);
     return pageJson(page);

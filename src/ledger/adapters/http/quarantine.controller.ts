@@ -2,7 +2,7 @@ import { Controller, Get, Query } from '@nestjs/common';
 import { ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import { Settings } from '../../../platform/config/settings.js';
 import { Needs } from '../../../platform/http/api-keys.js';
-import { ApiPage, cursorOf, keyAfter, type Page, PageQuery } from '../../../platform/http/paging.js';
+import { ApiPage, cursorOf, isRowId, keyAfter, type Page, PageQuery } from '../../../platform/http/paging.js';
 import { IdParameter } from '../../../platform/http/parameters.js';
 import { DIGITS, SourceView } from '../../../platform/http/source-view.js';
 import { Quarantine } from '../../../platform/quarantine/quarantine.js';
@@ -37,7 +37,7 @@ export class QuarantineController {
   @ApiPage(QuarantinedView)
   async list(@Query() query: QuarantineQuery): Promise<Page<QuarantinedView>> {
     const { rows, more } = await this.quarantine.page(this.settings.ACCOUNT_EVENTS_TOPIC, {
-      afterId: keyAfter(query, (key) => /^\d{1,18}$/.test(key)),
+      afterId: keyAfter(query, isRowId),
       subjectId: query.accountId ?? null,
       limit: query.limit,
     });

@@ -2,7 +2,7 @@ import { IsNull, Not } from 'typeorm';
 import type { Source } from '../../../kernel/records.js';
 import type { Subscription } from '../../../platform/kafka/subscription.js';
 import { Positions } from '../../../platform/kafka/positions.js';
-import { coalesce } from '../../../platform/postgres/coalesce.js';
+import { coalesce } from '../../../platform/coalesce.js';
 import type { Database } from '../../../platform/postgres/database.js';
 import { timestampOf } from '../../../platform/postgres/timestamp.js';
 import type {
@@ -14,10 +14,9 @@ import type {
 import type { Place } from '../../domain/entry.js';
 import { stateOf } from './account-rows.js';
 import { entryOf } from './event-rows.js';
-import { findEntryRows } from './find-events.js';
 import { openHoldOf } from './hold-rows.js';
 import { AccountRow, EntryRow, type OpenHoldRow } from './rows.js';
-import { tracePublications } from './trace-publications.js';
+import { findClaimedEntries, tracePublications } from './trace-publications.js';
 
 export class TypeOrmLedgerQueries implements LedgerQueries {
   constructor(
@@ -75,16 +74,9 @@ export class TypeOrmLedgerQueries implements LedgerQueries {
     return rows.map(entryOf);
   }
 
-  async entriesOwning(accountId: string, eventId: string): Promise<RecordedEntry[]> {
-    const rows = await this.database.read((manager) => findEntryRows(manager, [], [{ accountId, eventId }]));
-    return rows.map(entryOf);
-  }
-
-  async entryAt(accountId: string, sequence: number): Promise<RecordedEntry | null> {
-    const range = { accountId, first: sequence, last: sequence };
-    const [row] = await this.database.read((manager) => findEntryRows(manager, [range], []));
-    return row ? entryOf(row) : null;
-  }
+  readonly entryFor: LedgerQueries['entryFor'] = coalesce((claims) =>
+    this.database.read((manager) => findClaimedEntries(manager, claims)),
+  );
 
   readonly drift: LedgerQueries['drift'] = async (accountId, after, limit) => {
     const rows = await this.database.query<EntryRow>(

@@ -1,9 +1,8 @@
 import type { QueryRunner } from 'typeorm';
-import { movePositions } from '../../../platform/kafka/positions.js';
+import { batchTransaction } from '../../../platform/batch-transaction.js';
 import type { OutboxChannel } from '../../../platform/outbox/outbox-channel.js';
 import { arrayOf } from '../../../platform/postgres/binary-rows.js';
 import { type Database, serverErrorOf } from '../../../platform/postgres/database.js';
-import { findQuarantined, quarantine } from '../../../platform/quarantine/quarantine.js';
 import type { LedgerStore, LedgerTransaction } from '../../application/ledger-store.js';
 import type { AccountState } from '../../domain/account.js';
 import { STATE_COLUMNS, stateOf } from './account-rows.js';
@@ -57,9 +56,7 @@ export class TypeOrmLedgerStore implements LedgerStore {
     };
     return {
       detectsReusedEventIds: optimistic,
-      movePositions: (spans) => movePositions(runner, spans),
-      findQuarantined: (batch) => findQuarantined(runner, batch),
-      quarantine: (rejections) => quarantine(runner, rejections),
+      ...batchTransaction(runner),
       // One order for every transaction, so that none can deadlock with another.
       lockAccounts: (accountIds) =>
         lock(

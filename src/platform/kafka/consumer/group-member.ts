@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Admin, Consumer, EachBatchPayload, Kafka } from 'kafkajs';
 import type { Logger } from '../../observability/logger.js';
-import { coalesce } from '../../postgres/coalesce.js';
+import { coalesce } from '../../coalesce.js';
 import { Dispatcher } from './dispatcher.js';
 import { Lane, type LaneContext } from './lane.js';
 import { fetchLogOffsets } from './log-offsets.js';
