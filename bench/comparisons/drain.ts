@@ -54,14 +54,22 @@ export async function againstPlainDrain(
   };
 }
 
-/** A limit must hold every time, so this is the highest of the runs, not their median. */
 export function peakMemory(events: number, drains: readonly Drain[]): Measurement {
+  return withinMemory(`peak memory, backlog of ${formatCount(events)}`, drains);
+}
+
+/** A limit must hold every time, so this is the highest of the runs, not their median. */
+export function withinMemory(
+  work: string,
+  runs: readonly { peakMegabytes: number }[],
+  limitMegabytes = MEMORY_LIMIT_MB,
+): Measurement {
   return {
-    work: `peak memory, backlog of ${formatCount(events)}`,
+    work,
     unit: 'MB',
-    productRuns: [Math.max(...drains.map(({ peakMegabytes }) => peakMegabytes))],
+    productRuns: [Math.max(...runs.map(({ peakMegabytes }) => peakMegabytes))],
     referenceName: 'limit',
-    referenceRuns: [MEMORY_LIMIT_MB],
+    referenceRuns: [limitMegabytes],
     target: { below: 1 },
   };
 }

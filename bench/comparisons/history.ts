@@ -14,6 +14,7 @@ import { DatedAccount, timeOf } from '../workload/dated-account.js';
 import { Fold } from '../workload/fold.js';
 import { Random } from '../workload/random.js';
 import { type Comparison, inTurns } from './comparison.js';
+import { withinMemory } from './drain.js';
 
 const SHORT_HISTORY = 1_000;
 const STATEMENT_LIMIT_MB = 256;
@@ -41,14 +42,12 @@ export const history: Comparison = {
 
     const variables = { ...rig.variables({ topic, database }), ROLES: 'api' };
     const { peaks } = await inTurns(rig, { peaks: () => peakWhileStreaming(rig, variables, long) });
-    yield {
-      work: `peak memory, CSV statement of ${formatCount(events)} lines`,
-      unit: 'MB',
-      productRuns: [Math.max(...peaks)],
-      referenceName: 'limit',
-      referenceRuns: [STATEMENT_LIMIT_MB],
-      target: { below: 1 },
-    };
+    const work = `peak memory, CSV statement of ${formatCount(events)} lines`;
+    yield withinMemory(
+      work,
+      peaks.map((peakMegabytes) => ({ peakMegabytes })),
+      STATEMENT_LIMIT_MB,
+    );
   },
 };
 

@@ -12,7 +12,7 @@ import type { Rig } from '../rig/rig.js';
 import { Fold } from '../workload/fold.js';
 import { type BenchEvent, Workload } from '../workload/workload.js';
 import { type Comparison, inTurns } from './comparison.js';
-import { againstPlainDrain, peakMemory } from './drain.js';
+import { againstPlainDrain, withinMemory } from './drain.js';
 
 const MEMORY_LIMIT_MB = 256;
 /** The command ends by itself, and its high-water mark cannot be read afterwards. */
@@ -32,11 +32,7 @@ export const csvImport: Comparison = {
 
       const work = `import ${formatCount(rig.sizes.events)} CSV rows`;
       yield await againstPlainDrain(rig, work, imports, 0.3);
-      yield {
-        ...peakMemory(rig.sizes.events, imports),
-        work: `peak memory, ${work}`,
-        referenceRuns: [MEMORY_LIMIT_MB],
-      };
+      yield withinMemory(`peak memory, ${work}`, imports, MEMORY_LIMIT_MB);
     } finally {
       await rm(directory, { recursive: true });
     }

@@ -11,6 +11,7 @@ import { pages } from './pages.js';
 import { posts } from './posts.js';
 import { producer } from './producer.js';
 import { reads } from './reads.js';
+import { webhooks } from './webhooks.js';
 import { busyPosts, busyReads } from './while-draining.js';
 
 /** In the order run. */
@@ -32,6 +33,7 @@ export const COMPARISONS: readonly Comparison[] = [
   busyPosts,
   posts,
   producer,
+  webhooks,
   // Last, so that vacuuming the large ledger slows no other row; and pages after the drain, since it adds gaps.
   largeLedgerDrain,
   pages,

@@ -37,15 +37,23 @@ export class HttpClient implements AsyncDisposable {
     ]);
   }
 
+  postText(path: string, body: string, headers: Record<string, string>): Promise<string> {
+    return this.exchange({ method: 'POST', path, headers, body }, [200]);
+  }
+
   [Symbol.asyncDispose](): Promise<void> {
     return this.pool.destroy();
   }
 
-  /** `dispatch` makes no streams, which leaves more of the processor to the server. */
   private async request<Body>(
     options: Dispatcher.DispatchOptions,
     statuses: readonly number[],
   ): Promise<Body> {
+    return JSON.parse(await this.exchange(options, statuses)) as Body;
+  }
+
+  /** `dispatch` makes no streams, which leaves more of the processor to the server. */
+  private async exchange(options: Dispatcher.DispatchOptions, statuses: readonly number[]): Promise<string> {
     let status = 0;
     const chunks: Buffer[] = [];
     await new Promise((resolve, reject) => {
@@ -60,6 +68,6 @@ export class HttpClient implements AsyncDisposable {
     const text = (chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString();
     if (!statuses.includes(status))
       throw new Error(`${options.method} ${options.path} gave ${status}: ${text}`);
-    return JSON.parse(text) as Body;
+    return text;
   }
 }

@@ -1,10 +1,13 @@
-import type { INestApplication, Type } from '@nestjs/common';
+import type { INestApplication, NestApplicationOptions, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 
 /** On Fastify, as the product is. */
-export function createApplication(module: Type): Promise<INestApplication> {
-  return NestFactory.create(module, new FastifyAdapter(), { logger: ['error'] });
+export function createApplication(
+  module: Type,
+  options: NestApplicationOptions = {},
+): Promise<INestApplication> {
+  return NestFactory.create(module, new FastifyAdapter(), { ...options, logger: ['error'] });
 }
 
 export async function listen(application: INestApplication): Promise<void> {

@@ -21,8 +21,8 @@ export class Product implements AsyncDisposable {
     readonly joinedAtMs: number,
   ) {}
 
-  static async start(rig: Rig, topic: Topic, database: Database, entries?: Topic): Promise<Product> {
-    const variables: Variables = { ...rig.variables({ topic, database }), ENTRIES_TOPIC: entries?.name };
+  static async start(rig: Rig, topic: Topic, database: Database, settings: Variables = {}): Promise<Product> {
+    const variables: Variables = { ...rig.variables({ topic, database }), ...settings };
     const instance = await rig.launch(() => new Instance(variables));
     const memory = new PeakMemory(instance.child.pid!);
     await instance.listening();
@@ -101,7 +101,7 @@ export async function drainInto(
   { topic, expected, entries }: Source,
 ): Promise<Drain> {
   const events = await topic.countRecords();
-  await using product = await Product.start(rig, topic, database, entries);
+  await using product = await Product.start(rig, topic, database, { ENTRIES_TOPIC: entries?.name });
   await product.caughtUp();
   if (entries) await product.hasAnnounced(expected.entries, entries);
   const seconds = (Date.now() - product.joinedAtMs) / 1000;

@@ -53,11 +53,13 @@ export class Rig {
 
   /** Where a process finds its servers. The consumer group is always new. */
   variables({ topic, database }: { topic?: Topic; database?: Database }): Variables {
+    const groupId = this.newName();
     return {
       KAFKA_BROKERS: this.servers.kafkaBrokers,
       DATABASE_URL: database?.url,
       ACCOUNT_EVENTS_TOPIC: topic?.name,
-      LEDGER_GROUP_ID: this.newName(),
+      LEDGER_GROUP_ID: groupId,
+      WEBHOOK_GROUP_ID: groupId,
     };
   }
 

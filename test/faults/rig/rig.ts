@@ -47,12 +47,9 @@ export class Rig {
   }
 
   static async create(servers: Servers, shape: WorkloadShape, patches: readonly Patch[] = []) {
-    const { addresses, replication, minInsyncReplicas } = servers.kafka;
+    const { replication, minInsyncReplicas } = servers.kafka;
     const { databaseUrl } = servers.postgres.current;
-    const ledger = await TestLedger.create(
-      { replication, minInsyncReplicas },
-      { kafkaBrokers: addresses.join(), databaseUrl },
-    );
+    const ledger = await TestLedger.create({ replication, minInsyncReplicas }, servers.addresses);
     const entriesTopic = `${ledger.name}.entries`;
     const topicShape = {
       ...LOCAL_TOPIC_SHAPE,

@@ -47,6 +47,10 @@ export class Servers {
     }
   }
 
+  get addresses() {
+    return { kafkaBrokers: this.kafka.addresses.join(), databaseUrl: this.postgres.current.databaseUrl };
+  }
+
   async close() {
     this.closing.abort();
     await Promise.all([
@@ -58,7 +62,7 @@ export class Servers {
 }
 
 /** Below the range that the system hands out, where any connection could take a port while its server is down. */
-async function lastingPorts(count: number) {
+export async function lastingPorts(count: number) {
   const ports = new Set<number>();
   while (ports.size < count) {
     const port = await tryPort(FIRST_PORT + Math.floor(Math.random() * PORTS)).catch(() => undefined);
