@@ -7,6 +7,8 @@ const ARRAY_INDEX = /^(0|[1-9]\d*)$/;
 export class JsonNode {
   private ownSource: string | undefined;
   private sources: Map<string, string> | undefined;
+  /** Kept so that a number which is read for each item of a list costs one scan of its parent. */
+  private children: Map<string, JsonNode> | undefined;
 
   private constructor(
     readonly value: unknown,
@@ -45,7 +47,10 @@ export class JsonNode {
     const { value } = this;
     if (typeof value !== 'object' || value === null || !Object.hasOwn(value, name)) return undefined;
     if (Array.isArray(value) && !ARRAY_INDEX.test(name)) return undefined;
-    return new JsonNode((value as Record<string, unknown>)[name], () => this.sourceOf(name));
+    const member = (value as Record<string, unknown>)[name];
+    const node = this.children?.get(name) ?? new JsonNode(member, () => this.sourceOf(name));
+    if (typeof member === 'object') (this.children ??= new Map()).set(name, node);
+    return node;
   }
 
   private sourceOf(name: string): string {

@@ -3,6 +3,8 @@ import { type Delivery, encodeDelivery, isKey } from '../domain/delivery.js';
 import type { Template } from '../domain/template.js';
 
 const MAX_HEADER_LENGTH = 1024;
+/** A key that repeats a long text for each item of a list could be far larger than its body. */
+const MAX_COMPOSED_LENGTH = 2 ** 20;
 
 export interface Request {
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
@@ -82,5 +84,6 @@ function keptHeaders(sender: Sender, { headers }: Request): Record<string, strin
 function composedKey(template: Template, body: Buffer, headers: Record<string, string>): string | null {
   const root = JsonNode.parse(body);
   const parts = template.fillEach({ root: typeof root === 'string' ? undefined : root, headers });
-  return parts.length > 0 && parts.every((part) => typeof part === 'string') ? parts.join() : null;
+  if (parts.length === 0 || !parts.every((part) => typeof part === 'string')) return null;
+  return parts.reduce((sum, { length }) => sum + length, 0) <= MAX_COMPOSED_LENGTH ? parts.join() : null;
 }

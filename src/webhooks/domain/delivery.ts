@@ -22,7 +22,8 @@ export interface Delivery {
 
 /** Whether the text can be a key or a correlation id. */
 export function isKey(text: string): boolean {
-  return isIdentifier(text, MAX_KEY_LENGTH);
+  // Counting characters reads the whole text, and a body can repeat a long one for each item of a list.
+  return text.length <= 2 * MAX_KEY_LENGTH && isIdentifier(text, MAX_KEY_LENGTH);
 }
 
 /** The record on the deliveries topic: a line of JSON, and then the body as it came. */

@@ -6,6 +6,8 @@ import type { Condition, EventField, Mapping, Rule } from './source.js';
 import { MissingValue, nodeAt, type Scope, type Template, textAt } from './template.js';
 
 const MAX_EVENTS = 1_000;
+/** Each event can repeat a long text of the body, and a whole batch's events are in memory at once. */
+const MAX_EVENTS_LENGTH = 2 * 2 ** 20;
 /** These decide no money, so a delivery may lack them. */
 const DISPENSABLE: readonly EventField[] = ['occurredAt', 'reference', 'expectedBalanceMinor'];
 
@@ -48,6 +50,7 @@ export function mapDelivery(delivery: Delivery, mapping: Mapping | undefined, le
   if (typeof root === 'string') return failed(`the body ${root}`, correlationIds);
 
   const events: MappedEvent[] = [];
+  let length = 0;
   for (const [index, rule] of mapping.rules.entries()) {
     try {
       for (const match of matchesOf(rule, scope)) {
@@ -55,7 +58,10 @@ export function mapDelivery(delivery: Delivery, mapping: Mapping | undefined, le
         const texts = textsOf(rule, match);
         // With no eventId the time is part of what makes two deliveries one event, and must be the sender's.
         if (texts.eventId !== undefined) texts.occurredAt ??= formatTime(delivery.receivedAtMs);
-        events.push(eventFrom(texts, metadataOf(rule, match), mapping.decimals, ledger));
+        const event = eventFrom(texts, metadataOf(rule, match), mapping.decimals, ledger);
+        length += event.json.length;
+        if (length > MAX_EVENTS_LENGTH) throw new Unmappable('the events come to more than 2 MiB');
+        events.push(event);
       }
     } catch (error) {
       if (!(error instanceof Unmappable)) throw error;
@@ -113,7 +119,7 @@ function eventFrom(
   };
   for (const field of ['amountMinor', 'expectedBalanceMinor'] as const) {
     const theirs = fields[field];
-    if (theirDecimals !== undefined && theirs !== undefined && /^-?\d{1,30}$/.test(theirs))
+    if (theirDecimals !== undefined && theirs !== undefined && /^-?0*\d{1,30}$/.test(theirs))
       fields[field] = toMinor(field, formatMajor(BigInt(theirs), theirDecimals));
   }
   if (amount !== undefined) fields.amountMinor = toMinor('amount', amount);

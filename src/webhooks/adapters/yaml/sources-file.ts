@@ -8,6 +8,8 @@ import { readRule, readTemplate } from './rules.js';
 
 const SIGNING_OPTIONS = ['header', 'prefix', 'algorithm', 'encoding'] as const;
 const SECRET_HEADERS = /authorization|cookie|token|secret|signature|api-?key/;
+/** Messages quote the name, so one of Adyen's hexadecimal keys must not pass for one. */
+const VARIABLE_NAME = /^(?![A-F\d]{32,}$)[A-Z_][A-Z\d_]*$/;
 const ASAAS_HEADER = 'asaas-access-token';
 
 export interface SourceDefinition extends Mapping {
@@ -47,7 +49,7 @@ function readSource(source: YamlValue, ledger: EventRules): SourceDefinition {
   return {
     signing,
     secretsEnv: fields.secretsEnv.matching(
-      /^[A-Z_][A-Z\d_]*$/,
+      VARIABLE_NAME,
       'the name of a variable in capitals, never the secret itself',
     ),
     rejectSecrets: (message) => fields.secretsEnv.reject(message),
