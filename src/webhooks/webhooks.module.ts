@@ -16,6 +16,7 @@ import { provide } from '../platform/provide.js';
 import { DeliveriesController } from './adapters/http/deliveries.controller.js';
 import { ReceiverController } from './adapters/http/receiver.controller.js';
 import { DeliveryRecordsController } from './adapters/kafka/delivery-records.controller.js';
+import { KafkaDeliveryLog } from './adapters/kafka/kafka-delivery-log.js';
 import { RedisRegistry } from './adapters/redis/redis-registry.js';
 import { verifierFor } from './adapters/signatures/schemes.js';
 import { TypeOrmDeliveryQueries } from './adapters/typeorm/typeorm-delivery-queries.js';
@@ -26,9 +27,6 @@ import { type Digest, ReceiveDelivery, type Sender } from './application/receive
 import { StoreDeliveries } from './application/store-deliveries.js';
 import type { EventRules } from './domain/map-delivery.js';
 import { deliveriesSubscription } from './subscription.js';
-
-/** Leaves time to answer within 4 seconds; the least patient senders wait 5. */
-const ACKNOWLEDGEMENT_TIMEOUT_MS = 3_400;
 
 const digestOf: Digest = (content) => hash('sha256', content, 'base64url');
 
@@ -57,12 +55,7 @@ export class WebhooksModule {
           [Producers, RedisRegistry, Readiness, LogEnds],
           (producers, registry, readiness, ends) => {
             readiness.require(() => ends.of(topic));
-            return new ReceiveDelivery(
-              senders,
-              producers.logOf(topic, ACKNOWLEDGEMENT_TIMEOUT_MS),
-              registry,
-              digestOf,
-            );
+            return new ReceiveDelivery(senders, new KafkaDeliveryLog(producers, topic), registry, digestOf);
           },
         ),
       );
