@@ -60,6 +60,7 @@ export class Rig {
       ACCOUNT_EVENTS_TOPIC: topic?.name,
       LEDGER_GROUP_ID: groupId,
       WEBHOOK_GROUP_ID: groupId,
+      RISK_GROUP_ID: groupId,
     };
   }
 

@@ -1,6 +1,6 @@
-import { memberSources, survey } from './json-source.js';
+import { JsonNode } from './json-node.js';
+import { parseJson, survey } from './json-source.js';
 import { parseTime, TIME_FORMATS } from './time.js';
-import { messageOf } from './user-error.js';
 
 export const MAX_RECORD_BYTES = 64 * 1024;
 export const MAX_ID_LENGTH = 128;
@@ -21,24 +21,9 @@ const NOT_IN_IDS = /[\p{Cc}\p{Cs}]/u;
 const INTEGER = /^-?\d+$/;
 /** A member's number such as 10.0 or 1e3, which JSON.parse would pass off as an integer. */
 const FRACTION_OR_EXPONENT = /"\s*:\s*-?\d+[.eE]/;
-const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function isIdentifier(text: string, maxLength = MAX_ID_LENGTH): boolean {
   return text !== '' && fitsLength(text, maxLength) && !NOT_IN_IDS.test(text);
-}
-
-/** The text and its value, or why the bytes have none. */
-export function parseJson(bytes: Uint8Array): { json: string; value: unknown } | string {
-  let json: string | undefined;
-  try {
-    json = utf8.decode(bytes);
-    return { json, value: JSON.parse(json) };
-  } catch (error) {
-    // The parser's message quotes the input, which may hold anything.
-    return json === undefined
-      ? 'is not UTF-8'
-      : `is not JSON: ${JSON.stringify(messageOf(error)).slice(1, -1)}`;
-  }
 }
 
 function fitsLength(text: string, characters: number): boolean {
@@ -52,7 +37,7 @@ function fitsLength(text: string, characters: number): boolean {
 export class JsonFields {
   readonly faults: Fault[] = [];
   private readonly mayHaveFractions: boolean;
-  private sources: Map<string, string> | undefined;
+  private node: JsonNode | undefined;
 
   private constructor(
     private readonly json: string,
@@ -70,6 +55,10 @@ export class JsonFields {
     const parsed = parseJson(record);
     if (typeof parsed === 'string') return parsed;
     return isObject(parsed.value) ? new JsonFields(parsed.json, parsed.value) : 'is not a JSON object';
+  }
+
+  get root(): JsonNode {
+    return (this.node ??= JsonNode.of(this.json, this.values));
   }
 
   reject(field: string, message: string): null {
@@ -149,8 +138,7 @@ export class JsonFields {
   }
 
   private source(field: string): string {
-    this.sources ??= memberSources(this.json);
-    return this.sources.get(field) as string;
+    return (this.root.at([field]) as JsonNode).source;
   }
 }
 

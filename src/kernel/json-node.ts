@@ -1,5 +1,4 @@
-import { parseJson } from './json-fields.js';
-import { childSources, memberSources } from './json-source.js';
+import { childSources, memberSources, parseJson } from './json-source.js';
 
 const ARRAY_INDEX = /^(0|[1-9]\d*)$/;
 
@@ -18,7 +17,12 @@ export class JsonNode {
   /** The root, or why the bytes have none. */
   static parse(bytes: Uint8Array): JsonNode | string {
     const parsed = parseJson(bytes);
-    return typeof parsed === 'string' ? parsed : new JsonNode(parsed.value, () => parsed.json);
+    return typeof parsed === 'string' ? parsed : JsonNode.of(parsed.json, parsed.value);
+  }
+
+  /** `value` is what JSON.parse made of `json`. */
+  static of(json: string, value: unknown): JsonNode {
+    return new JsonNode(value, () => json);
   }
 
   get source(): string {

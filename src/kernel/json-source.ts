@@ -1,3 +1,21 @@
+import { messageOf } from './user-error.js';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** The text and its value, or why the bytes have none. */
+export function parseJson(bytes: Uint8Array): { json: string; value: unknown } | string {
+  let json: string | undefined;
+  try {
+    json = utf8.decode(bytes);
+    return { json, value: JSON.parse(json) };
+  } catch (error) {
+    // The parser's message quotes the input, which may hold anything.
+    return json === undefined
+      ? 'is not UTF-8'
+      : `is not JSON: ${JSON.stringify(messageOf(error)).slice(1, -1)}`;
+  }
+}
+
 /*
  * JSON.parse rounds numbers and reorders keys, and before Node 21 it cannot show what it read.
  * These functions give the exact source of the members of a text that JSON.parse has already accepted.

@@ -53,3 +53,14 @@ export interface BatchTransaction {
   findQuarantined(batch: RecordBatch): Promise<ReadonlySet<SourceRecord>>;
   quarantine(rejections: readonly Rejection[]): Promise<void>;
 }
+
+export function isKeyedBy(key: Uint8Array | null, id: string): boolean {
+  if (key === null) return false;
+  // Comparing ASCII in place costs a fraction of converting either side.
+  for (let index = 0; index < key.length; index++) {
+    const code = id.charCodeAt(index);
+    if (code > 0x7f) return Buffer.from(id).equals(key);
+    if (code !== key[index]) return false;
+  }
+  return key.length === id.length;
+}

@@ -72,7 +72,7 @@ describe('topics', () => {
 
   test('topics create follows its flags, and leaves an existing topic alone', async () => {
     const topic = `${ledger.name}.created`;
-    const others = 'webhook-deliveries: exists\n';
+    const others = 'webhook-deliveries: exists\nrisk_events: exists\nrisk_decisions: exists\n';
     const create = (flags: string) =>
       runCli(['topics', 'create', ...flags.split(' ')], { ...ledger.variables, ACCOUNT_EVENTS_TOPIC: topic });
 

@@ -26,7 +26,8 @@ beforeAll(async () => {
   await ledger.sql(`
     GRANT SELECT ON ledger_migrations TO service;
     GRANT SELECT, INSERT ON processed_events, quarantined_records TO service;
-    GRANT SELECT, INSERT, UPDATE ON accounts, partition_positions, lost_ranges, checkpoints, webhook_deliveries TO service;
+    GRANT SELECT, INSERT, UPDATE ON accounts, partition_positions, lost_ranges, checkpoints, webhook_deliveries, risk_decisions TO service;
+    GRANT SELECT, INSERT, UPDATE, DELETE ON risk_users, risk_window_events TO service;
     GRANT SELECT, INSERT, DELETE ON parked_events, open_holds, outbox TO service;
     GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO service`);
 }, 600_000);

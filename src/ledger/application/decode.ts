@@ -1,7 +1,7 @@
 import type { Currencies } from '../../kernel/currencies.js';
 import { describeFaults } from '../../kernel/json-fields.js';
 import type { Pace } from '../../kernel/pace.js';
-import type { Rejection, SourceRecord } from '../../kernel/records.js';
+import { isKeyedBy, type Rejection, type SourceRecord } from '../../kernel/records.js';
 import type { Arrival } from '../domain/account-event.js';
 import { isInvalid, parseEvent } from '../domain/parse-event.js';
 
@@ -40,15 +40,4 @@ export async function decode(
     else arrivals.set(event.accountId, [{ event, source }]);
   }
   return { arrivals, invalid, miskeyed };
-}
-
-function isKeyedBy(key: Uint8Array | null, accountId: string): boolean {
-  if (key === null) return false;
-  // Comparing ASCII in place costs a fraction of converting either side.
-  for (let index = 0; index < key.length; index++) {
-    const code = accountId.charCodeAt(index);
-    if (code > 0x7f) return Buffer.from(accountId).equals(key);
-    if (code !== key[index]) return false;
-  }
-  return key.length === accountId.length;
 }

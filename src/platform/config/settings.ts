@@ -6,7 +6,7 @@ import { IsBoolean, IsIn, IsOptional, Matches, ValidateBy } from 'class-validato
 import { knownCurrencies } from '../../kernel/currencies.js';
 import { isIdentifier } from '../../kernel/json-fields.js';
 
-export const ROLES = ['api', 'ledger', 'webhook-receiver', 'webhook-store'] as const;
+export const ROLES = ['api', 'ledger', 'webhook-receiver', 'webhook-store', 'risk'] as const;
 export type Role = (typeof ROLES)[number];
 
 export const KEY_ROLES = ['metrics', 'read', 'write', 'admin'] as const;
@@ -125,6 +125,12 @@ export class Settings {
   )
   REDIS_URL?: string;
   @Integer(1, 30 * 86_400) REDIS_TTL_SECONDS = 86_400;
+
+  @ReadableFile() RISK_RULES_FILE?: string;
+  @Topic() RISK_EVENTS_TOPIC = 'risk_events';
+  @Topic() RISK_DECISIONS_TOPIC = 'risk_decisions';
+  RISK_GROUP_ID = 'risk-engine-group';
+  @Integer(0, 600_000) RISK_GRACE_MS = 1_000;
 
   @Parse((text) => Object.fromEntries(list(text).map(parseCurrency)))
   @Check(faultInCurrencies)

@@ -25,6 +25,12 @@ export class LogEnds {
     });
   }
 
+  /** Never the answer to a question that was already under way. */
+  async fresh(topic: string): Promise<Map<number, bigint>> {
+    if (this.asking.has(topic)) await this.of(topic);
+    return this.of(topic);
+  }
+
   onApplicationShutdown(): Promise<void> {
     return this.admin.disconnect();
   }

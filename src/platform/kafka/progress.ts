@@ -16,10 +16,19 @@ export class Progress {
     private readonly positions: Positions,
   ) {}
 
-  async of({ groupId, topic }: Subscription): Promise<PartitionProgress[]> {
+  freshEnds({ topic }: Subscription): Promise<Map<number, bigint>> {
+    return this.ends.fresh(topic);
+  }
+
+  async nextOffsets({ groupId, topic }: Subscription): Promise<Map<number, bigint>> {
     const stored = await this.positions.all(groupId, topic);
-    const partitions = [...(await this.ends.of(topic))].map(([partition, endOffset]) => {
-      const nextOffset = stored.get(partition)?.nextOffset ?? 0n;
+    return new Map([...stored].map(([partition, { nextOffset }]) => [partition, nextOffset]));
+  }
+
+  async of(subscription: Subscription): Promise<PartitionProgress[]> {
+    const stored = await this.nextOffsets(subscription);
+    const partitions = [...(await this.ends.of(subscription.topic))].map(([partition, endOffset]) => {
+      const nextOffset = stored.get(partition) ?? 0n;
       // A position past the end belongs to a topic that has since been recreated.
       return {
         partition,

@@ -14,3 +14,12 @@ export interface BatchResult {
 
 /** Saves what a batch means, and moves its spans' positions in the same transaction. */
 export type BatchHandler = (batch: RecordBatch) => Promise<BatchResult>;
+
+const SCATTERED_SHARE = 0.2;
+/** So few cost little to park, and say nothing about their partition. */
+const FEW_STRAYS = 100;
+
+/** `strays` are the batch's records that belong with those of another partition. */
+export function isScattered(strays: number, { records }: RecordBatch): boolean {
+  return strays > Math.max(SCATTERED_SHARE * records.length, FEW_STRAYS);
+}

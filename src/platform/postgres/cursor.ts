@@ -12,8 +12,8 @@ export async function* pagesOf<Item>(
   await manager.query(`DECLARE pages NO SCROLL CURSOR FOR ${sql}`, parameters);
   for (;;) {
     const rows = await manager.query<never[]>(`FETCH ${ROWS_PER_PAGE} FROM pages`);
-    if (rows.length === 0) break;
-    yield rows.map(itemOf);
+    if (rows.length > 0) yield rows.map(itemOf);
+    if (rows.length < ROWS_PER_PAGE) break;
   }
   await manager.query('CLOSE pages');
 }

@@ -1,4 +1,5 @@
-import { isIdentifier, parseJson } from '../../kernel/json-fields.js';
+import { isIdentifier } from '../../kernel/json-fields.js';
+import { parseJson } from '../../kernel/json-source.js';
 import { isStorableTime } from '../../kernel/time.js';
 
 export const SOURCE_NAME = /^[a-z\d][\w-]{0,63}$/i;

@@ -1,15 +1,17 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import { Settings } from '../../../platform/config/settings.js';
+import { type Stream, STREAMS, topicOfStream } from '../../../platform/config/streams.js';
 import { Needs } from '../../../platform/http/api-keys.js';
 import { ApiPage, cursorOf, isRowId, keyAfter, type Page, PageQuery } from '../../../platform/http/paging.js';
-import { IdParameter } from '../../../platform/http/parameters.js';
+import { ChoiceParameter, IdParameter } from '../../../platform/http/parameters.js';
 import { DIGITS, SourceView } from '../../../platform/http/source-view.js';
 import { Quarantine } from '../../../platform/quarantine/quarantine.js';
 import { REFUSAL_REASONS } from '../../domain/account.js';
 
 class QuarantineQuery extends PageQuery {
-  @IdParameter('Only records that name this account.') accountId?: string;
+  @ChoiceParameter(STREAMS, 'Whose records; those of accounts unless given.') stream: Stream = 'accounts';
+  @IdParameter('Only records that name this account or, in the risk stream, this user.') accountId?: string;
 }
 
 class QuarantinedView {
@@ -17,7 +19,8 @@ class QuarantinedView {
   @ApiProperty({ enum: ['invalid', ...REFUSAL_REASONS] }) reason!: string;
   @ApiProperty() detail!: string;
   @ApiProperty() source!: SourceView;
-  @ApiProperty({ type: String, nullable: true }) accountId!: string | null;
+  @ApiProperty({ type: String, nullable: true, description: 'In the risk stream, the user.' }) accountId!:
+    string | null;
   @ApiProperty({ type: String, nullable: true }) keyBase64!: string | null;
   @ApiProperty({ type: String, nullable: true }) valueBase64!: string | null;
   @ApiProperty({ format: 'date-time' }) quarantinedAt!: string;
@@ -36,7 +39,7 @@ export class QuarantineController {
   @ApiOperation({ summary: 'Records that were invalid, or contradicted an earlier one' })
   @ApiPage(QuarantinedView)
   async list(@Query() query: QuarantineQuery): Promise<Page<QuarantinedView>> {
-    const { rows, more } = await this.quarantine.page(this.settings.ACCOUNT_EVENTS_TOPIC, {
+    const { rows, more } = await this.quarantine.page(topicOfStream(this.settings, query.stream), {
       afterId: keyAfter(query, isRowId),
       subjectId: query.accountId ?? null,
       limit: query.limit,

@@ -4,13 +4,9 @@ import type { RecordBatch } from '../../../kernel/records.js';
 import { ChangeSignal } from '../../../platform/change-signal.js';
 import { Chores } from '../../../platform/chores.js';
 import { HandlesBatches } from '../../../platform/kafka/batch-transport.js';
-import type { BatchResult } from '../../../platform/kafka/subscription.js';
+import { type BatchResult, isScattered } from '../../../platform/kafka/subscription.js';
 import { ApplyBatch, type BatchReport, ENDINGS } from '../../application/apply-batch.js';
 import { ledgerSubscription } from '../../subscription.js';
-
-const SCATTERED_SHARE = 0.2;
-/** So few cost little to park, and say nothing about their partition. */
-const FEW_STRAYS = 100;
 
 @Controller()
 export class AccountEventsController {
@@ -48,10 +44,7 @@ export class AccountEventsController {
     if (report.leftDraining) this.wakeDrains();
     this.count(batch, report);
     const strays = Math.max(report.miskeyed, report.endings.parked);
-    return {
-      complete: report.complete,
-      scattered: strays > Math.max(SCATTERED_SHARE * batch.records.length, FEW_STRAYS),
-    };
+    return { complete: report.complete, scattered: isScattered(strays, batch) };
   }
 
   /** When a batch is offered again, what ended the time before comes back as duplicates that nobody sent. */
