@@ -30,14 +30,24 @@ export class Distinct implements Tally<string> {
   }
 }
 
-/** Values in order of time. A window costs only what has entered and left since the last one asked for. */
+/** A shorter run is quick to tally again. So a stray far from the rest never costs a busy window its tally. */
+const SHORTEST_KEPT_RUN = 8;
+/** More than one, since a user's events may come from clocks that are far apart. */
+const KEPT_RUNS = 3;
+
+/** The tally holds the values from `start` up to but not including `end`. */
+interface Run<Value> {
+  readonly tally: Tally<Value>;
+  start: number;
+  end: number;
+}
+
+/** Values in order of time. A window costs only what has entered and left since a nearby one was asked for. */
 export class Series<Value> {
   private readonly times: number[] = [];
   private readonly values: Value[] = [];
-  /** The tally holds the values from `start` up to but not including `end`. */
-  private tally: Tally<Value> | undefined;
-  private start = 0;
-  private end = 0;
+  /** The last used comes first. */
+  private readonly runs: Run<Value>[] = [];
 
   get length(): number {
     return this.times.length;
@@ -52,10 +62,12 @@ export class Series<Value> {
     }
     this.times.splice(index, 0, ms);
     this.values.splice(index, 0, value);
-    if (index >= this.end) return;
-    this.end++;
-    if (index <= this.start) this.start++;
-    else this.tally?.add(value);
+    for (const run of this.runs) {
+      if (index >= run.end) continue;
+      run.end++;
+      if (index <= run.start) run.start++;
+      else run.tally.add(value);
+    }
   }
 
   count(afterMs: number, throughMs: number): number {
@@ -64,34 +76,36 @@ export class Series<Value> {
 
   /** A series is always asked with the same kind of tally. */
   tallied<Kind extends Tally<Value>>(afterMs: number, throughMs: number, Empty: new () => Kind): Kind {
+    const { runs } = this;
     const [start, end] = [this.indexAfter(afterMs), this.indexAfter(throughMs)];
-    const sliding = Math.abs(start - this.start) + Math.abs(end - this.end);
-    if (this.tally && sliding <= end - start) return this.slide(this.tally, start, end) as Kind;
-
-    const fresh = new Empty();
-    for (let index = start; index < end; index++) fresh.add(this.values[index] as Value);
-    // A stray far from the rest must not cost the busy window its tally.
-    if (!this.tally || 8 * (end - start) >= this.end - this.start || end === this.length)
-      [this.tally, this.start, this.end] = [fresh, start, end];
-    return fresh;
+    const near = runs.find((run) => Math.abs(start - run.start) + Math.abs(end - run.end) <= end - start);
+    const run = near ?? { tally: new Empty(), start, end: start };
+    this.slide(run, start, end);
+    if (run !== runs[0] && end - start >= SHORTEST_KEPT_RUN) {
+      runs.splice(near ? runs.indexOf(near) : KEPT_RUNS - 1, 1);
+      runs.unshift(run);
+    }
+    return run.tally as Kind;
   }
 
   forgetThrough(ms: number): void {
     const count = this.indexAfter(ms);
-    if (this.tally) this.slide(this.tally, Math.max(this.start, count), Math.max(this.end, count));
+    for (const run of this.runs) {
+      this.slide(run, Math.max(run.start, count), Math.max(run.end, count));
+      run.start -= count;
+      run.end -= count;
+    }
     this.times.splice(0, count);
     this.values.splice(0, count);
-    this.start = Math.max(0, this.start - count);
-    this.end = Math.max(0, this.end - count);
   }
 
-  private slide(tally: Tally<Value>, start: number, end: number): Tally<Value> {
+  private slide(run: Run<Value>, start: number, end: number): void {
     const { values } = this;
-    while (this.end < end) tally.add(values[this.end++] as Value);
-    while (this.start > start) tally.add(values[--this.start] as Value);
-    while (this.end > end) tally.remove(values[--this.end] as Value);
-    while (this.start < start) tally.remove(values[this.start++] as Value);
-    return tally;
+    const { tally } = run;
+    while (run.end < end) tally.add(values[run.end++] as Value);
+    while (run.start > start) tally.add(values[--run.start] as Value);
+    while (run.end > end) tally.remove(values[--run.end] as Value);
+    while (run.start < start) tally.remove(values[run.start++] as Value);
   }
 
   /** That of the first value later than `ms`. */
