@@ -151,6 +151,7 @@ test('the evaluator agrees with a scan of the whole history', () => {
       );
     });
   });
-  fc.assert(agrees, { seed: 20_231_114, numRuns: 250 });
+  // Shrinking a long history is too slow.
+  fc.assert(agrees, { seed: 20_231_114, numRuns: 250, endOnFailure: true });
   expect(kindsFired.size).toBe(6);
 });
