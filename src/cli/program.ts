@@ -1,7 +1,10 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { TopicShape } from '../platform/kafka/topics.js';
 import { VERSION } from '../platform/version.js';
+import type { PlanOptions } from './partitions/plan.js';
+import type { SkewOptions } from './partitions/skew.js';
 import { type PublishOptions, withPublishOptions } from './publish/options.js';
+import type { BacktestOptions } from './risk/backtest.js';
 
 // Each command loads its own code, so that none waits for another's libraries.
 
@@ -64,9 +67,53 @@ withPublishOptions(program.command('publish'))
     (await import('./publish/publish.js')).publish(file, options),
   );
 
-function integerFrom(minimum: number): (text: string) => number {
+const partitions = program.command('partitions').description('size a topic, and see how its load is spread');
+
+function samplingCommand(name: string): Command {
+  return partitions
+    .command(name)
+    .option('--topic <name>', 'any topic on KAFKA_BROKERS (default: ACCOUNT_EVENTS_TOPIC)')
+    .option('--sample <records>', 'how many of its newest records to read', integerFrom(1, 1_000_000), 100_000)
+    .option('--json', 'print the report as one line of JSON');
+}
+
+samplingCommand('plan')
+  .description('work out how many partitions a load needs, and the share of keys that would move')
+  .requiredOption('--produce-rate <rate>', 'records a second to be written at the peak', rate)
+  .requiredOption('--consume-rate <rate>', 'records a second to be read at the peak', rate)
+  .option('--partition-write-rate <rate>', 'records a second that one partition takes', rate)
+  .option('--partition-read-rate <rate>', 'records a second that a consumer handles from one partition', rate)
+  .option('--measure', "measure one partition's rates on a temporary topic")
+  .option('--record-bytes <bytes>', 'the size of a record, for --measure', integerFrom(1, 900_000), 200)
+  .option('--current <count>', "the present number of partitions (default: the topic's)", integerFrom(1))
+  .action(async (options: PlanOptions) => (await import('./partitions/plan.js')).plan(options));
+
+samplingCommand('skew')
+  .description('show the load on each partition, the hottest keys and the share of records with no key')
+  .option('--top <count>', 'how many keys to list', integerFrom(0), 10)
+  .action(async (options: SkewOptions) => (await import('./partitions/skew.js')).skew(options));
+
+program
+  .command('risk')
+  .description('work with risk rules')
+  .command('backtest')
+  .description('replay events through a rules file, change nothing, and report the decisions that would differ')
+  .requiredOption('--rules <file>', 'the rules to try')
+  .option('--file <events>', 'JSON Lines or a JSON array, or - for standard input (default: RISK_EVENTS_TOPIC)')
+  .option('--against <file>', 'the rules to compare with (default: RISK_RULES_FILE, or the shipped rules)')
+  .option('--examples <count>', 'how many changed decisions and bad records to list', integerFrom(0, 1_000), 10)
+  .option('--json', 'print the report as one line of JSON')
+  .action(async (options: BacktestOptions) => (await import('./risk/backtest.js')).backtest(options));
+
+function integerFrom(minimum: number, maximum = Infinity): (text: string) => number {
+  const range = maximum === Infinity ? `${minimum} or more` : `from ${minimum} to ${maximum}`;
   return (text) => {
-    if (/^-?\d{1,15}$/.test(text) && Number(text) >= minimum) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number, ${minimum} or more.`);
+    if (/^-?\d{1,15}$/.test(text) && Number(text) >= minimum && Number(text) <= maximum) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number, ${range}.`);
   };
+}
+
+function rate(text: string): number {
+  if (/^\d{1,9}(\.\d{1,3})?$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('It must be above 0 and below a billion, with at most three decimals, as in 2500.');
 }
