@@ -73,7 +73,12 @@ function samplingCommand(name: string): Command {
   return partitions
     .command(name)
     .option('--topic <name>', 'any topic on KAFKA_BROKERS (default: ACCOUNT_EVENTS_TOPIC)')
-    .option('--sample <records>', 'how many of its newest records to read', integerFrom(1, 1_000_000), 100_000)
+    .option(
+      '--sample <records>',
+      'how many of its newest records to read',
+      integerFrom(1, 1_000_000),
+      100_000,
+    )
     .option('--json', 'print the report as one line of JSON');
 }
 
@@ -97,11 +102,21 @@ program
   .command('risk')
   .description('work with risk rules')
   .command('backtest')
-  .description('replay events through a rules file, change nothing, and report the decisions that would differ')
+  .description(
+    'replay events through a rules file, change nothing, and report the decisions that would differ',
+  )
   .requiredOption('--rules <file>', 'the rules to try')
-  .option('--file <events>', 'JSON Lines or a JSON array, or - for standard input (default: RISK_EVENTS_TOPIC)')
+  .option(
+    '--file <events>',
+    'JSON Lines or a JSON array, or - for standard input (default: RISK_EVENTS_TOPIC)',
+  )
   .option('--against <file>', 'the rules to compare with (default: RISK_RULES_FILE, or the shipped rules)')
-  .option('--examples <count>', 'how many changed decisions and bad records to list', integerFrom(0, 1_000), 10)
+  .option(
+    '--examples <count>',
+    'how many changed decisions and bad records to list',
+    integerFrom(0, 1_000),
+    10,
+  )
   .option('--json', 'print the report as one line of JSON')
   .action(async (options: BacktestOptions) => (await import('./risk/backtest.js')).backtest(options));
 
@@ -115,5 +130,7 @@ function integerFrom(minimum: number, maximum = Infinity): (text: string) => num
 
 function rate(text: string): number {
   if (/^\d{1,9}(\.\d{1,3})?$/.test(text) && Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError('It must be above 0 and below a billion, with at most three decimals, as in 2500.');
+  throw new InvalidArgumentError(
+    'It must be above 0 and below a billion, with at most three decimals, as in 2500.',
+  );
 }

@@ -32,12 +32,21 @@ export async function measurePartition(cluster: Cluster, recordBytes: number): P
   }
 }
 
-async function measureUnless(signal: AbortSignal, cluster: Cluster, recordBytes: number): Promise<Measurement> {
+async function measureUnless(
+  signal: AbortSignal,
+  cluster: Cluster,
+  recordBytes: number,
+): Promise<Measurement> {
   const { admin, kafka } = cluster;
   const topic = `convoy-ledger-measure-${randomUUID()}`;
   const replication = Math.min(3, (await admin.describeCluster()).brokers.length);
   const minInsyncReplicas = Math.min(2, replication);
-  await createTopics(admin, [topic], { partitions: 1, replication, minInsyncReplicas, retentionMs: RETENTION_MS });
+  await createTopics(admin, [topic], {
+    partitions: 1,
+    replication,
+    minInsyncReplicas,
+    retentionMs: RETENTION_MS,
+  });
   try {
     const writeRate = await fill(new OrderedProducer(kafka), topic, randomBytes(recordBytes), signal);
     let records = 0;
@@ -57,7 +66,12 @@ async function measureUnless(signal: AbortSignal, cluster: Cluster, recordBytes:
   }
 }
 
-async function fill(producer: OrderedProducer, topic: string, value: Buffer, signal: AbortSignal): Promise<number> {
+async function fill(
+  producer: OrderedProducer,
+  topic: string,
+  value: Buffer,
+  signal: AbortSignal,
+): Promise<number> {
   try {
     // The first write also connects and finds the leader.
     await producer.send(topic, KEY, value);

@@ -76,7 +76,12 @@ function calculatedRemap(current: number, planned: number): Remap {
   return { topic: null, current, calculatedShare, sampledKeys: 0, sampledShare: null };
 }
 
-async function sampledRemap(cluster: Cluster, topic: string, planned: number, options: PlanOptions): Promise<Remap> {
+async function sampledRemap(
+  cluster: Cluster,
+  topic: string,
+  planned: number,
+  options: PlanOptions,
+): Promise<Remap> {
   const stretches = await recentStretches(cluster, topic, options.sample);
   const current = options.current ?? stretches.length;
   const keys = new Set<string>();
@@ -111,7 +116,9 @@ function describe({ partitions, measured, remap, notes, ...rates }: Plan): strin
     const { topic, current, calculatedShare, sampledKeys, sampledShare } = remap;
     lines.push(`Going from ${current} to ${partitions} remaps ${percent(calculatedShare)} of all keys.`);
     if (sampledShare !== null)
-      lines.push(`Of ${counted(sampledKeys, 'key')} sampled from ${String(topic)}, it remaps ${percent(sampledShare)}.`);
+      lines.push(
+        `Of ${counted(sampledKeys, 'key')} sampled from ${String(topic)}, it remaps ${percent(sampledShare)}.`,
+      );
   }
   return [...lines, ...notes];
 }

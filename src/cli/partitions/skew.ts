@@ -44,7 +44,10 @@ async function skewOf(cluster: Cluster, topic: string, { sample, top }: SkewOpti
       load.records++;
       load.bytes += size;
     }
-    if (key === null) return void keyless++;
+    if (key === null) {
+      keyless++;
+      return;
+    }
     const id = keyIdOf(key);
     const seen = keys.get(id) ?? { records: 0, partitions: [partition] };
     if (seen.records++ === 0) keys.set(id, seen);
@@ -52,7 +55,11 @@ async function skewOf(cluster: Cluster, topic: string, { sample, top }: SkewOpti
   });
 
   const shareOf = (records: number): number => records / (total.records || 1);
-  const partitions = [...loads].map(([partition, load]) => ({ partition, ...load, share: shareOf(load.records) }));
+  const partitions = [...loads].map(([partition, load]) => ({
+    partition,
+    ...load,
+    share: shareOf(load.records),
+  }));
   return {
     topic,
     ...total,
@@ -61,7 +68,10 @@ async function skewOf(cluster: Cluster, topic: string, { sample, top }: SkewOpti
     imbalance: Math.max(...partitions.map(({ share }) => share)) * partitions.length,
     partitions,
     hottestKeys: [...keys]
-      .sort(([firstId, first], [secondId, second]) => second.records - first.records || (firstId < secondId ? -1 : 1))
+      .sort(
+        ([firstId, first], [secondId, second]) =>
+          second.records - first.records || (firstId < secondId ? -1 : 1),
+      )
       .slice(0, top)
       .map(([id, { records, partitions }]) => ({
         key: keyTextOf(id),
@@ -78,7 +88,12 @@ function describe({ topic, records, keys, keyless, imbalance, partitions, hottes
     ...[load.partition, load.records, load.bytes].map(figure),
     percent(load.share),
   ]);
-  const keyRows = hottestKeys.map((hot) => [hot.key, figure(hot.records), percent(hot.share), hot.partitions.join(',')]);
+  const keyRows = hottestKeys.map((hot) => [
+    hot.key,
+    figure(hot.records),
+    percent(hot.share),
+    hot.partitions.join(','),
+  ]);
   return [
     `${topic}: the newest ${counted(records, 'record')}, with ${counted(keys, 'key')}.`,
     '',

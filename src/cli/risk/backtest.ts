@@ -20,7 +20,11 @@ export interface BacktestOptions {
 
 export async function backtest({ rules, file, against, examples, json }: BacktestOptions): Promise<void> {
   const settings = loadSettings();
-  const run = new Backtest(readRulesFile(rules), readRulesFile(against ?? settings.RISK_RULES_FILE), examples);
+  const run = new Backtest(
+    readRulesFile(rules),
+    readRulesFile(against ?? settings.RISK_RULES_FILE),
+    examples,
+  );
   await (file === undefined ? addTopic(run, settings) : addFile(run, file));
   report(run.finish(), describeBacktest, json);
 }
@@ -31,8 +35,11 @@ async function addTopic(run: Backtest, settings: Settings): Promise<void> {
   const topic = settings.RISK_EVENTS_TOPIC;
   await withCluster(settings, async (cluster) => {
     const stretches = await stretchesOf(cluster.admin, topic);
-    await readTopic(cluster.kafka, { ...cluster, topic, stretches }, ({ value, timestampMs, partition, offset }) =>
-      run.add({ value, timestampMs, partition, place: Number(offset) }),
+    await readTopic(
+      cluster.kafka,
+      { ...cluster, topic, stretches },
+      ({ value, timestampMs, partition, offset }) =>
+        run.add({ value, timestampMs, partition, place: Number(offset) }),
     );
   });
 }

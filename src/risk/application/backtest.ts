@@ -1,6 +1,13 @@
 import { describeFaults } from '../../kernel/json-fields.js';
 import { formatTime } from '../../kernel/time.js';
-import { evaluate, type Hit, type Verdict, VERDICTS, verdictOf, withoutFoundAbsences } from '../domain/evaluate.js';
+import {
+  evaluate,
+  type Hit,
+  type Verdict,
+  VERDICTS,
+  verdictOf,
+  withoutFoundAbsences,
+} from '../domain/evaluate.js';
 import { conflictBetween, isInvalid, parseRiskEvent, type RiskEvent } from '../domain/risk-event.js';
 import type { Action, RuleSet } from '../domain/rule.js';
 import { Timeline } from '../domain/timeline.js';
@@ -126,12 +133,23 @@ export class Backtest {
     const { userId, eventId, type } = event;
     const timestamp = formatTime(event.timestampMs);
     const index = examples.findLastIndex((example) => example.timestamp <= timestamp) + 1;
-    examples.splice(index, 0, { at: placeOf(record), userId, eventId, type, timestamp, from, to, rulesBefore, rules });
+    examples.splice(index, 0, {
+      at: placeOf(record),
+      userId,
+      eventId,
+      type,
+      timestamp,
+      from,
+      to,
+      rulesBefore,
+      rules,
+    });
     if (examples.length > this.maxExamples) examples.pop();
   }
 
   private noteFault(record: Pick<PastRecord, 'partition' | 'place'>, message: string): void {
-    if (this.report.faults.length < this.maxExamples) this.report.faults.push({ at: placeOf(record), message });
+    if (this.report.faults.length < this.maxExamples)
+      this.report.faults.push({ at: placeOf(record), message });
   }
 }
 
@@ -160,7 +178,10 @@ function merged(records: readonly PastRecord[]): readonly PastRecord[] {
       latestMs.set(record.partition, ms);
       return { record, ms };
     })
-    .sort((first, second) => first.ms - second.ms || Number(first.record.partition) - Number(second.record.partition))
+    .sort(
+      (first, second) =>
+        first.ms - second.ms || Number(first.record.partition) - Number(second.record.partition),
+    )
     .map(({ record }) => record);
 }
 
