@@ -6,6 +6,7 @@ export interface Sizes {
   readonly events: number;
   readonly accounts: number;
   readonly manyAccounts: number;
+  readonly riskUsers: number;
   readonly ledgerEntries: number;
   readonly seconds: number;
   readonly warmUpSeconds: number;
@@ -33,7 +34,13 @@ export function parseOptions(comparisonNames: readonly string[]): Options {
     .option('--seed <n>', 'decides every event', wholeNumber(0), 1)
     .option('--events <n>', 'events in a backlog', wholeNumber(1), 1_000_000)
     .option('--accounts <n>', 'accounts that they are spread over', wholeNumber(1), 10_000)
-    .option('--many-accounts <n>', 'the same, for many-accounts', wholeNumber(1), 1_000_000)
+    .option(
+      '--many-accounts <n>',
+      'the same, for many-accounts; and users, for the memory of risk',
+      wholeNumber(1),
+      1_000_000,
+    )
+    .option('--risk-users <n>', 'users of the risk engine', wholeNumber(5), 100_000)
     .option('--ledger-entries <n>', 'entries in the large ledger', wholeNumber(1), 10_000_000)
     .option('--seconds <n>', 'length of a timed run', wholeNumber(1), 5)
     .option('--warm-up-seconds <n>', 'uncounted time before a timed run', wholeNumber(0), 3)

@@ -11,6 +11,7 @@ import { pages } from './pages.js';
 import { posts } from './posts.js';
 import { producer } from './producer.js';
 import { reads } from './reads.js';
+import { risk, riskLatency } from './risk.js';
 import { webhooks } from './webhooks.js';
 import { busyPosts, busyReads } from './while-draining.js';
 
@@ -34,6 +35,8 @@ export const COMPARISONS: readonly Comparison[] = [
   posts,
   producer,
   webhooks,
+  risk,
+  riskLatency,
   // Last, so that vacuuming the large ledger slows no other row; and pages after the drain, since it adds gaps.
   largeLedgerDrain,
   pages,

@@ -9,7 +9,9 @@ import type { Topic } from './topic.js';
 /** About 130 KB, or 45 KB for each of three partitions: what a busy producer with a short linger sends. */
 const EVENTS_PER_REQUEST = 600;
 
-type AnyEvent = { readonly accountId: string };
+
+type Keyed = { readonly accountId: string } | { readonly userId: string };
+const keyOf = (event: Keyed): string => ('accountId' in event ? event.accountId : event.userId);
 
 export type Placement = 'by key' | 'round-robin without keys' | 'first partition';
 
@@ -38,7 +40,7 @@ export async function publishBacklog(rig: Rig, differences: Partial<BacklogShape
 export async function publish(
   rig: Rig,
   topic: Topic,
-  events: Iterable<AnyEvent>,
+  events: Iterable<Keyed>,
   placement: Placement = 'by key',
 ): Promise<void> {
   await using sender =
@@ -54,14 +56,14 @@ export async function publish(
 }
 
 interface Sender extends AsyncDisposable {
-  send(events: readonly AnyEvent[]): Promise<unknown>;
+  send(events: readonly Keyed[]): Promise<unknown>;
 }
 
 /** Several times faster than kafkajs, but it only places by key. */
 function keyedSender(rig: Rig, topic: Topic): Sender {
   const producer = new OrderedProducer(rig.kafka, { timeoutMs: 60_000 });
-  const sendOne = (event: AnyEvent) =>
-    producer.send(topic.name, event.accountId, Buffer.from(JSON.stringify(event)));
+  const sendOne = (event: Keyed) =>
+    producer.send(topic.name, keyOf(event), Buffer.from(JSON.stringify(event)));
   return {
     send: (events) => Promise.all(events.map(sendOne)),
     [Symbol.asyncDispose]: () => producer.close(),
@@ -71,10 +73,10 @@ function keyedSender(rig: Rig, topic: Topic): Sender {
 async function placingSender(rig: Rig, topic: Topic, placement: Placement): Promise<Sender> {
   const producer = await connectPlainProducer(rig.kafka);
   let sent = 0;
-  const messageOf = (event: AnyEvent) => ({
+  const messageOf = (event: Keyed) => ({
     value: JSON.stringify(event),
     ...(placement === 'first partition'
-      ? { key: event.accountId, partition: 0 }
+      ? { key: keyOf(event), partition: 0 }
       : { key: null, partition: sent++ % topic.partitions }),
   });
   return {
@@ -83,8 +85,8 @@ async function placingSender(rig: Rig, topic: Topic, placement: Placement): Prom
   };
 }
 
-function* inRequests(events: Iterable<AnyEvent>): Generator<AnyEvent[]> {
-  let request: AnyEvent[] = [];
+function* inRequests(events: Iterable<Keyed>): Generator<Keyed[]> {
+  let request: Keyed[] = [];
   for (const event of events) {
     if (request.push(event) < EVENTS_PER_REQUEST) continue;
     yield request;
