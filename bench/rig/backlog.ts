@@ -9,7 +9,6 @@ import type { Topic } from './topic.js';
 /** About 130 KB, or 45 KB for each of three partitions: what a busy producer with a short linger sends. */
 const EVENTS_PER_REQUEST = 600;
 
-
 type Keyed = { readonly accountId: string } | { readonly userId: string };
 const keyOf = (event: Keyed): string => ('accountId' in event ? event.accountId : event.userId);
 

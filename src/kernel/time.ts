@@ -26,17 +26,21 @@ export function parseTime(value: unknown): number | undefined {
 }
 
 const MS_PER_DAY = 86_400_000;
-const lastDay = { number: NaN, text: '' };
+const MAX_KEPT_DAYS = 1_000;
+const dayTexts = new Map<number, string>();
 
-/** As toISOString, which takes several times as long. Times mostly come in runs from one day. */
+/** As toISOString, which takes several times as long. Times mostly come from a few days. */
 export function formatTime(ms: number): string {
   const day = Math.floor(ms / MS_PER_DAY);
-  if (day !== lastDay.number)
-    Object.assign(lastDay, { number: day, text: new Date(ms).toISOString().slice(0, 11) });
+  let date = dayTexts.get(day);
+  if (date === undefined) {
+    if (dayTexts.size === MAX_KEPT_DAYS) dayTexts.clear();
+    dayTexts.set(day, (date = new Date(ms).toISOString().slice(0, 11)));
+  }
   const inDay = ms - day * MS_PER_DAY;
   const part = (unitMs: number, count: number, width = 2): string =>
     String(Math.floor(inDay / unitMs) % count).padStart(width, '0');
-  return `${lastDay.text}${part(3_600_000, 24)}:${part(60_000, 60)}:${part(1000, 60)}.${part(1, 1000, 3)}Z`;
+  return `${date}${part(3_600_000, 24)}:${part(60_000, 60)}:${part(1000, 60)}.${part(1, 1000, 3)}Z`;
 }
 
 /** Date.parse reads February 30 as a day in March, refuses leap seconds, and takes three times as long. */

@@ -10,6 +10,7 @@ const BATCH_TRANSPORT = Symbol('batch transport');
 
 interface Extras {
   readonly subscriptionOf: (settings: Settings) => Subscription;
+  readonly maxRecords: number;
 }
 
 /** Nest would replace a handler's error with a blank one, and the transport acts on its kind. */
@@ -20,10 +21,14 @@ class KeepError implements RpcExceptionFilter {
   }
 }
 
-/** Marks a controller's method as a BatchHandler. */
-export function HandlesBatches(name: string, subscriptionOf: Extras['subscriptionOf']): MethodDecorator {
+/** Marks a controller's method as the `handle` of a BatchHandler. */
+export function HandlesBatches(
+  name: string,
+  subscriptionOf: Extras['subscriptionOf'],
+  maxRecords = 20_000,
+): MethodDecorator {
   return applyDecorators(
-    MessagePattern(name, BATCH_TRANSPORT, { subscriptionOf }),
+    MessagePattern(name, BATCH_TRANSPORT, { subscriptionOf, maxRecords }),
     UseFilters(new KeepError()),
   );
 }
@@ -49,13 +54,10 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
 
   listen(listening: () => void): void {
     this.consumers = [...this.messageHandlers.values()].map((method) => {
-      const handler: BatchHandler = async (batch) =>
+      const { subscriptionOf, maxRecords } = method.extras as Extras;
+      const handle: BatchHandler['handle'] = async (batch) =>
         (await lastValueFrom(this.transformToObservable(await method(batch)))) as BatchResult;
-      return new BatchConsumer(
-        (method.extras as Extras).subscriptionOf(this.settings),
-        handler,
-        this.context,
-      );
+      return new BatchConsumer(subscriptionOf(this.settings), { handle, maxRecords }, this.context);
     });
     listening();
   }

@@ -12,8 +12,12 @@ export interface BatchResult {
   readonly scattered: boolean;
 }
 
-/** Saves what a batch means, and moves its spans' positions in the same transaction. */
-export type BatchHandler = (batch: RecordBatch) => Promise<BatchResult>;
+export interface BatchHandler {
+  /** The most that one partition puts into a batch. */
+  readonly maxRecords: number;
+  /** Saves what a batch means, and moves its spans' positions in the same transaction. */
+  handle(batch: RecordBatch): Promise<BatchResult>;
+}
 
 const SCATTERED_SHARE = 0.2;
 /** So few cost little to park, and say nothing about their partition. */

@@ -59,6 +59,9 @@ export function conflictBetween(first: Essence, second: Essence): string | null 
 export function fieldOf(event: RiskEvent, field: string): string | null {
   if (field === 'type' || field === 'currency') return event[field];
   if (field === 'amountMinor') return event.amountMinor?.toString() ?? null;
+  const value = event.attributes.values[field];
+  // Most fields are plain text, for which no node need be made.
+  if (typeof value === 'string') return value || null;
   const { root } = event.attributes;
   return (root.at([field]) ?? (field.includes('.') ? root.at(field.split('.')) : null))?.text || null;
 }

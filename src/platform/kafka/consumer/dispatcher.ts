@@ -4,11 +4,11 @@ import type { Quota } from './record-queue.js';
 import { sharesInTimeOrder } from './shares.js';
 import type { BatchHandler } from '../subscription.js';
 
-const LANE_QUOTA: Quota = { records: 20_000, bytes: 4 * 2 ** 20 };
+const LANE_BYTES = 4 * 2 ** 20;
 const MAX_CONCURRENT_BATCHES = 4;
 /** Lanes that go together make the only batch among them, so it may be larger. */
-const JOINT_RECORDS = 3 * LANE_QUOTA.records;
-const JOINT_BYTES = 6 * LANE_QUOTA.bytes;
+const JOINT_LANES = 3;
+const JOINT_BYTES = 6 * LANE_BYTES;
 
 /**
  * Gives lanes their turns at the handler: several at once, each in order, with whatever has arrived.
@@ -64,14 +64,14 @@ export class Dispatcher {
   }
 
   private async run(lanes: readonly Lane[]): Promise<void> {
-    const { batch, spans } = take(lanes);
+    const { batch, spans } = take(lanes, this.handler.maxRecords);
     this.events.taken();
     if (spans.size === 0) return;
     try {
-      let result = await this.handler(batch);
+      let result = await this.handler.handle(batch);
       while (!result.complete) {
         if (this.stopped) return;
-        result = await this.handler(batch);
+        result = await this.handler.handle(batch);
       }
       for (const [lane, span] of spans) {
         if (result.scattered) this.scattered.add(lane);
@@ -85,13 +85,13 @@ export class Dispatcher {
   }
 }
 
-function take(lanes: readonly Lane[]): { batch: RecordBatch; spans: Map<Lane, Span> } {
+function take(lanes: readonly Lane[], maxRecords: number): { batch: RecordBatch; spans: Map<Lane, Span> } {
   const quotas =
     lanes.length === 1
-      ? [LANE_QUOTA]
+      ? [{ records: maxRecords, bytes: LANE_BYTES }]
       : sharesInTimeOrder(
           lanes.map(({ queued }) => queued),
-          JOINT_RECORDS,
+          JOINT_LANES * maxRecords,
         ).map((records) => ({
           records,
           bytes: JOINT_BYTES / lanes.length,

@@ -12,6 +12,9 @@ import { SettleWaiting } from '../../application/settle-waiting.js';
 import { VERDICTS } from '../../domain/evaluate.js';
 import { riskSubscription } from '../../subscription.js';
 
+/** A batch holds a timeline for each user. In larger ones they outlive the cheap kind of garbage collection. */
+const MAX_RECORDS = 2_000;
+
 @Controller()
 export class RiskEventsController {
   private readonly wakeSettling: () => void;
@@ -44,7 +47,7 @@ export class RiskEventsController {
     for (const ending of [...VERDICTS, 'duplicate', 'quarantined']) this.records.inc({ ending }, 0);
   }
 
-  @HandlesBatches('risk events', riskSubscription)
+  @HandlesBatches('risk events', riskSubscription, MAX_RECORDS)
   async decide(batch: RecordBatch): Promise<BatchResult> {
     const { decisions, duplicates, quarantined, miskeyed } = await this.decideBatch.apply(batch);
     this.report(decisions);
