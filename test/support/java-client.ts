@@ -94,7 +94,7 @@ function inBase64({ key = null, value, headers, ...rest }: JavaRecord) {
 }
 
 /** The broker runs on a bare runtime, which may not be able to run a source file. */
-function javaWithCompiler() {
+export function javaWithCompiler() {
   return findOrInstallProgram({
     name: 'java',
     condaPackage: 'openjdk=21',

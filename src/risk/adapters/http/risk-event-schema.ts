@@ -1,20 +1,27 @@
-import { ID_FIELD, TIME_FIELD, wholeFrom } from '../../../platform/http/field-schemas.js';
+import {
+  CURRENCY_CODE,
+  ID_FORMS,
+  optional,
+  TIME_FIELD,
+  wholeForms,
+} from '../../../platform/http/field-schemas.js';
 
-/** Describes a risk event for the OpenAPI document. `parseRiskEvent` is what decides. */
+/** Describes a risk event for the OpenAPI document and for schemas/. `parseRiskEvent` is what decides. */
 export const RISK_EVENT_SCHEMA = {
+  title: 'Risk event',
   type: 'object',
-  description: 'Rules can test any further attribute.',
+  description: 'At most 64 KiB. Rules can test any further attribute.',
   required: ['userId', 'type'],
   example: { type: 'login', userId: 'user_12345', timestamp: 1700000000 },
   properties: {
-    userId: ID_FIELD,
-    type: { ...ID_FIELD, description: 'Such as login, payment or withdrawal, in any letter case.' },
+    userId: { anyOf: ID_FORMS },
+    type: { anyOf: ID_FORMS, description: 'Such as login, payment or withdrawal, in any letter case.' },
     timestamp: TIME_FIELD,
     eventId: {
-      ...ID_FIELD,
+      ...optional(...ID_FORMS),
       description: 'Unique within the user. With it, sending the event again counts once.',
     },
-    amountMinor: { anyOf: wholeFrom(0) },
-    currency: { type: 'string', pattern: '^[A-Za-z0-9_]{2,16}$' },
+    amountMinor: optional(...wholeForms(0n, 2n ** 63n - 1n)),
+    currency: optional(CURRENCY_CODE),
   },
 };
