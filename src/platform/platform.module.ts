@@ -3,15 +3,18 @@ import type { Kafka } from 'kafkajs';
 import { Registry } from 'prom-client';
 import { Chores } from './chores.js';
 import type { Settings } from './config/settings.js';
+import { BatchMetrics } from './kafka/batch-metrics.js';
 import { BatchTransport } from './kafka/batch-transport.js';
 import { GroupMetrics } from './kafka/group-metrics.js';
 import { LogEnds } from './kafka/log-ends.js';
+import { Owners } from './kafka/owners.js';
 import { Positions } from './kafka/positions.js';
 import { Producers } from './kafka/producers.js';
 import { Progress } from './kafka/progress.js';
 import { HealthController } from './observability/health.controller.js';
 import { type Logger, LOGGER } from './observability/logger.js';
 import { Readiness } from './observability/readiness.js';
+import { sharedGauge } from './observability/shared-gauge.js';
 import { Outbox } from './outbox/outbox.js';
 import type { Database } from './postgres/database.js';
 import { Quarantine } from './quarantine/quarantine.js';
@@ -39,20 +42,31 @@ export class PlatformModule {
       const positions = new Positions(database);
       const progress = new Progress(ends, positions);
       const chores = new Chores(logger);
-      const transport = new BatchTransport(settings, {
-        kafka,
-        positions,
-        logger,
-        sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT_MS,
-        maxInflatedBytes: settings.KAFKA_MAX_INFLATED_MIB * 2 ** 20,
-      });
+      const transport = new BatchTransport(
+        settings,
+        {
+          kafka,
+          positions,
+          logger,
+          sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT_MS,
+          maxInflatedBytes: settings.KAFKA_MAX_INFLATED_MIB * 2 ** 20,
+        },
+        new BatchMetrics(registry),
+      );
+      const quarantine = new Quarantine(database);
+      const outbox = new Outbox(database, producers, chores);
+      sharedGauge(
+        registry,
+        'convoy_ledger_outbox_rows',
+        'Groups of records that wait to be sent to Kafka.',
+        () => [{ read: () => outbox.countRows() }],
+      );
       readiness.require(() => transport.assertConsuming());
       readiness.require(() => database.query('SELECT'));
       services.push(
-        ...[database, positions, progress, transport, chores],
-        new GroupMetrics(registry, positions, progress),
-        new Quarantine(database),
-        new Outbox(database, producers, chores),
+        ...[database, positions, progress, transport, chores, quarantine, outbox],
+        new GroupMetrics(registry, positions, progress, quarantine),
+        new Owners(kafka),
       );
     }
     const providers = [

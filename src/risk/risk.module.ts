@@ -1,11 +1,13 @@
 import { type DynamicModule, Module, type Provider, type Type } from '@nestjs/common';
 import { crc32 } from '@node-rs/crc32';
 import { LRUCache } from 'lru-cache';
+import { Registry } from 'prom-client';
 import { ChangeSignal } from '../platform/change-signal.js';
 import type { Settings } from '../platform/config/settings.js';
 import { GroupMetrics } from '../platform/kafka/group-metrics.js';
 import { Producers } from '../platform/kafka/producers.js';
 import { Progress } from '../platform/kafka/progress.js';
+import { sharedGauge } from '../platform/observability/shared-gauge.js';
 import { Outbox } from '../platform/outbox/outbox.js';
 import { Database } from '../platform/postgres/database.js';
 import { provide } from '../platform/provide.js';
@@ -68,10 +70,25 @@ function engine(settings: Settings): Provider[] {
       store,
     );
   return [
-    provide(TypeOrmRiskStore, [Database, Outbox, GroupMetrics], (database, outbox, metrics) => {
-      metrics.watch(subscription);
-      return new TypeOrmRiskStore(database, outbox.open('risk decisions', settings.RISK_DECISIONS_TOPIC));
-    }),
+    provide(
+      TypeOrmRiskStore,
+      [Database, Outbox, GroupMetrics, Registry],
+      (database, outbox, metrics, registry) => {
+        metrics.watch(subscription);
+        const store = new TypeOrmRiskStore(
+          database,
+          outbox.open('risk decisions', settings.RISK_DECISIONS_TOPIC),
+        );
+        const read = async (): Promise<number> => ((await store.longestWaitMs()) ?? 0) / 1000;
+        sharedGauge(
+          registry,
+          'convoy_ledger_risk_oldest_wait_seconds',
+          'How long the oldest undecided event has waited, or 0.',
+          () => [{ read }],
+        );
+        return store;
+      },
+    ),
     provide(DecideBatch, [TypeOrmRiskStore], (store) => new DecideBatch(store, rules, timelines, crc32)),
     provide(
       SettleWaiting,

@@ -1,6 +1,7 @@
 import type { Settings } from '../platform/config/settings.js';
+import { subscriptionTo } from '../platform/config/streams.js';
 import type { Subscription } from '../platform/kafka/subscription.js';
 
 export function riskSubscription(settings: Settings): Subscription {
-  return { topic: settings.RISK_EVENTS_TOPIC, groupId: settings.RISK_GROUP_ID };
+  return subscriptionTo('risk', settings);
 }

@@ -164,6 +164,7 @@ describe('reading', () => {
     await apply([credit('stuck', 2, 1), credit('stuck', 3, 1)]);
 
     expect(await api.list('/v1/gaps')).toContainEqual({
+      probableCause: expect.objectContaining({ reason: 'invalid' }),
       accountId: 'stuck',
       missingSequence: 1,
       parkedEvents: 2,
@@ -243,6 +244,10 @@ test('every route in the OpenAPI document admits exactly the keys that it should
     'drift',
     'gaps',
     'holds',
+    'accounts/{accountId}/parked',
+    'key',
+    'lanes',
+    'repairs',
     'quarantine',
     'risk/decisions',
     'risk/users/{userId}/decisions',
@@ -250,11 +255,16 @@ test('every route in the OpenAPI document admits exactly the keys that it should
     'webhooks',
     'webhooks/{source}/deliveries',
   ];
+  const repairs = [
+    ...['accounts/{accountId}/gap/skip', 'accounts/{accountId}/parked/{sequence}/dismiss'],
+    ...['quarantine/retry', 'quarantine/dismiss', 'quarantine/{id}/retry', 'quarantine/{id}/dismiss'],
+  ];
   expect(admitted).toEqual({
     ...Object.fromEntries(reads.map((path) => [`get /v1/${path}`, readers])),
     'post /v1/events': 'admin write',
     'post /v1/webhooks/{source}/deliveries/{id}/replay': 'admin',
     'post /v1/risk/events': 'admin write',
+    ...Object.fromEntries(repairs.map((path) => [`post /v1/${path}`, 'admin'])),
     'get /metrics': `${readers} metrics`,
     'get /health/live': anyone,
     'get /health/ready': anyone,

@@ -25,8 +25,9 @@ beforeAll(async () => {
   if (migration.code !== 0) throw new Error(migration.stderr);
   await ledger.sql(`
     GRANT SELECT ON ledger_migrations TO service;
-    GRANT SELECT, INSERT ON processed_events, quarantined_records TO service;
-    GRANT SELECT, INSERT, UPDATE ON accounts, partition_positions, lost_ranges, checkpoints, webhook_deliveries, risk_decisions TO service;
+    GRANT SELECT, INSERT ON processed_events, quarantined_records, repairs TO service;
+    GRANT UPDATE (resolution) ON quarantined_records TO service;
+    GRANT SELECT, INSERT, UPDATE ON accounts, partition_positions, lost_ranges, checkpoints, busy_accounts, webhook_deliveries, risk_decisions TO service;
     GRANT SELECT, INSERT, UPDATE, DELETE ON risk_users, risk_window_events TO service;
     GRANT SELECT, INSERT, DELETE ON parked_events, open_holds, outbox TO service;
     GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO service`);

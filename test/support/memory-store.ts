@@ -10,7 +10,7 @@ import type { AccountState } from '../../src/ledger/domain/account.js';
 import { type Entry, placeKey } from '../../src/ledger/domain/entry.js';
 import type { OpenHold } from '../../src/ledger/domain/hold.js';
 
-/** The store's port in memory. It returns only what was asked for, so a use case that asks too little fails. */
+/** The store's port in memory. It knows no repairs, and returns only what was asked for, so a use case that asks too little fails. */
 export class MemoryStore implements LedgerStore {
   readonly accounts = new Map<string, AccountState>();
   readonly entries: Entry[] = [];
@@ -51,6 +51,7 @@ export class MemoryStore implements LedgerStore {
           );
           return wasPlaced ? { accountId, holdId, hold: this.openHolds.find(isNamed) ?? 'closed' } : [];
         }),
+      findDismissals: async () => [],
       save: async (changes) => {
         for (const { state, newEntries, newlyParked, endedHolds, newHolds } of changes) {
           this.openHolds = [...this.openHolds.filter((hold) => !endedHolds.includes(hold)), ...newHolds];
@@ -66,7 +67,7 @@ export class MemoryStore implements LedgerStore {
             .sort((a, b) => a.event.sequence! - b.event.sequence!);
         }
       },
-    });
+    } as LedgerTransaction);
   }
 }
 

@@ -1,28 +1,35 @@
 import type { Currencies } from '../../kernel/currencies.js';
 import { Pace } from '../../kernel/pace.js';
-import type { RecordBatch, Rejection, Span } from '../../kernel/records.js';
-import { Account, type AccountChange, type AccountState } from '../domain/account.js';
+import type { RecordBatch, SourceRecord, Span } from '../../kernel/records.js';
+import type { RepairResult } from '../domain/repair.js';
+import { ApplyRepair } from './apply-repair.js';
 import { decode, type Decoded } from './decode.js';
 import type { LedgerStore, LedgerTransaction } from './ledger-store.js';
-import { type Dossier, recall } from './recall.js';
+import { settle } from './settle.js';
 
 export const ENDINGS = ['posted', 'declined', 'parked', 'duplicate', 'quarantined'] as const;
 export type Ending = (typeof ENDINGS)[number];
 
 export interface BatchReport {
   readonly endings: Record<Ending, number>;
+  readonly repairs: RepairResult['outcome'][];
   readonly miskeyed: number;
+  readonly arrivals: Decoded['arrivals'];
   /** False if some records must wait for a drain. The positions have not moved: offer the batch again. */
-  readonly complete: boolean;
-  readonly leftDraining: boolean;
+  complete: boolean;
+  leftDraining: boolean;
 }
 
 /** The one write path: decode, lock and load, decide, save. */
 export class ApplyBatch {
+  private readonly repairs: ApplyRepair;
+
   constructor(
     private readonly store: LedgerStore,
     private readonly currencies: Currencies,
-  ) {}
+  ) {
+    this.repairs = new ApplyRepair(currencies);
+  }
 
   async apply(batch: RecordBatch): Promise<BatchReport> {
     const pace = new Pace();
@@ -31,18 +38,20 @@ export class ApplyBatch {
     return this.store.transaction(async (transaction) => {
       await transaction.movePositions(batch.spans);
       const replayed = await transaction.findQuarantined(batch);
-      const fresh =
-        replayed.size === 0
-          ? all
-          : await decode(
-              batch.records.filter((record) => !replayed.has(record)),
-              this.currencies,
-              pace,
-            );
+      const endings = { posted: 0, declined: 0, parked: 0, duplicate: replayed.size, quarantined: 0 };
+      const { miskeyed, arrivals } = all;
+      const report: BatchReport = {
+        endings,
+        repairs: [],
+        miskeyed,
+        arrivals,
+        complete: true,
+        leftDraining: false,
+      };
 
-      const locked = await transaction.lockAccounts([...fresh.arrivals.keys()]);
-      const report = await settle(transaction, locked, fresh, pace);
-      report.endings.duplicate += replayed.size;
+      if (replayed.size === 0 && all.repairs.size === 0)
+        await this.applyEvents(transaction, batch, all, report, pace);
+      else await this.applyInStretches(transaction, batch, all, replayed, report, pace);
       if (!report.complete) await transaction.movePositions(batch.spans.map(reversed));
       return report;
     });
@@ -52,60 +61,81 @@ export class ApplyBatch {
   async continueDrains(): Promise<boolean> {
     return this.store.transaction(async (transaction) => {
       const draining = await transaction.lockDrainingAccounts();
-      const arrivals = new Map(draining.map(({ accountId }) => [accountId, []]));
-      await settle(transaction, draining, { arrivals, invalid: [], miskeyed: 0 }, new Pace());
+      await settle(
+        transaction,
+        draining,
+        new Map(draining.map(({ accountId }) => [accountId, []])),
+        new Pace(),
+      );
       return draining.length > 0;
     });
   }
-}
 
-async function settle(
-  transaction: LedgerTransaction,
-  locked: readonly AccountState[],
-  { arrivals, invalid, miskeyed }: Decoded,
-  pace: Pace,
-): Promise<BatchReport> {
-  const { changes, conflicts, endings, complete } = await decide(
-    await recall(transaction, locked, arrivals, pace),
-    pace,
-  );
-  const rejections = [...invalid, ...conflicts].sort((a, b) => Number(a.record.offset - b.record.offset));
-
-  await transaction.save(changes);
-  await transaction.quarantine(rejections);
-  return {
-    endings: { ...endings, quarantined: rejections.length },
-    miskeyed,
-    complete,
-    leftDraining: changes.some(({ state }) => state.draining),
-  };
-}
-
-interface Decisions {
-  readonly changes: AccountChange[];
-  readonly conflicts: Rejection[];
-  readonly endings: Record<Exclude<Ending, 'quarantined'>, number>;
-  readonly complete: boolean;
-}
-
-async function decide(dossiers: Iterable<Dossier>, pace: Pace): Promise<Decisions> {
-  const changes: AccountChange[] = [];
-  const conflicts: Rejection[] = [];
-  const receipts = { posted: 0, declined: 0, parked: 0, duplicate: 0, deferred: 0 };
-
-  for (const dossier of dossiers) {
-    const account = new Account(dossier);
-    for (const arrival of dossier.arrivals) {
-      if (pace.step()) await pace.pause();
-      const receipt = account.receive(arrival);
-      if (typeof receipt === 'string') receipts[receipt]++;
-      else conflicts.push({ record: arrival.source, ...receipt, subjectId: dossier.accountId });
+  /** A repair must find its account as the records before it left it, however they are batched. */
+  private async applyInStretches(
+    transaction: LedgerTransaction,
+    batch: RecordBatch,
+    { arrivals, repairs }: Decoded,
+    replayed: ReadonlySet<SourceRecord>,
+    report: BatchReport,
+    pace: Pace,
+  ): Promise<void> {
+    // All at once, to keep the one order of locks.
+    if (repairs.size > 0)
+      await transaction.lockAccounts([
+        ...arrivals.keys(),
+        ...[...repairs.values()].flatMap(({ accountId }) => accountId ?? []),
+      ]);
+    const stretch: SourceRecord[] = [];
+    const applyStretch = async (): Promise<boolean> => {
+      if (stretch.length > 0)
+        await this.applyEvents(
+          transaction,
+          batch,
+          await decode(stretch.splice(0), this.currencies, pace),
+          report,
+          pace,
+        );
+      return report.complete;
+    };
+    for (const record of batch.records.filter((each) => !replayed.has(each))) {
+      const repair = repairs.get(record);
+      if (!repair) {
+        stretch.push(record);
+        continue;
+      }
+      if (!(await applyStretch())) return;
+      const outcome = await this.repairs.apply(transaction, repair, record);
+      // It may have closed a gap.
+      report.leftDraining = true;
+      report.complete = outcome !== 'deferred';
+      if (outcome === 'deferred') return;
+      if (outcome !== 'repeat') report.repairs.push(outcome);
     }
-    const change = account.change();
-    if (change) changes.push(change);
+    await applyStretch();
   }
-  const { deferred, ...endings } = receipts;
-  return { changes, conflicts, endings, complete: deferred === 0 };
+
+  private async applyEvents(
+    transaction: LedgerTransaction,
+    batch: RecordBatch,
+    { arrivals, invalid }: Decoded,
+    report: BatchReport,
+    pace: Pace,
+  ): Promise<void> {
+    const locked = await transaction.lockAccounts([...arrivals.keys()]);
+    const { kept, dismissed } = this.repairs.withoutDismissed(
+      arrivals,
+      await transaction.findDismissals(batch),
+    );
+    const { receipts, conflicts, leftDraining } = await settle(transaction, locked, kept, pace);
+    const rejections = [...invalid, ...conflicts].sort((a, b) => Number(a.record.offset - b.record.offset));
+    await transaction.quarantine(rejections);
+
+    const ended = { ...receipts, duplicate: receipts.duplicate + dismissed, quarantined: rejections.length };
+    for (const ending of ENDINGS) report.endings[ending] += ended[ending];
+    report.complete = receipts.deferred === 0;
+    report.leftDraining ||= leftDraining;
+  }
 }
 
 function reversed(span: Span): Span {

@@ -15,6 +15,13 @@ export interface RecordedEntry extends Entry {
   readonly recordedAt: Date;
 }
 
+/** A quarantined record. */
+export interface Cause {
+  readonly id: string;
+  readonly reason: string;
+  readonly detail: string;
+}
+
 export interface HoldSummary extends OpenHold {
   readonly currency: string;
 }
@@ -48,8 +55,16 @@ export abstract class LedgerQueries {
   /** In order of id, as are `gaps`. */
   abstract accounts(afterId: string | null, limit: number): Promise<AccountSummary[]>;
   abstract gaps(afterId: string | null, limit: number): Promise<AccountSummary[]>;
-  abstract countGaps(): Promise<number>;
-  abstract entries(accountId: string, after: Place | null, limit: number): Promise<RecordedEntry[]>;
+  abstract countGaps(): Promise<{ count: number; oldestSince: Date | null }>;
+  abstract probableCauses(gaps: readonly AccountState[]): Promise<(Cause | null)[]>;
+  /** Those that wait, by number. */
+  abstract parked(accountId: string, afterSequence: number, limit: number): Promise<Arrival[]>;
+  abstract entries(
+    accountId: string,
+    after: Place | null,
+    limit: number,
+    newestFirst: boolean,
+  ): Promise<RecordedEntry[]>;
   abstract entryFor(claim: Claim): Promise<RecordedEntry | null>;
   /** Entries at which the drift changed, by account and then in the order applied. */
   abstract drift(

@@ -1,8 +1,9 @@
-import type { BatchTransaction } from '../../kernel/records.js';
+import type { BatchTransaction, RecordBatch, SourceRecord } from '../../kernel/records.js';
 import type { Arrival } from '../domain/account-event.js';
 import type { AccountChange, AccountState } from '../domain/account.js';
 import type { Entry } from '../domain/entry.js';
 import type { Hold } from '../domain/hold.js';
+import type { QuarantineKey, RecordedRepair } from '../domain/repair.js';
 
 export interface EventIdKey {
   readonly accountId: string;
@@ -52,4 +53,12 @@ export interface LedgerTransaction extends BatchTransaction {
   /** Those that were ever placed. */
   findHolds(keys: readonly HoldKey[]): Promise<FoundHold[]>;
   save(changes: readonly AccountChange[]): Promise<void>;
+
+  hasRepair(id: string): Promise<boolean>;
+  recordRepair(repair: RecordedRepair): Promise<void>;
+  /** At least those dismissals of parked events that came after a record of the batch. */
+  findDismissals(batch: RecordBatch): Promise<RecordedRepair[]>;
+  unpark(accountId: string, sequence: number): Promise<void>;
+  findInQuarantine(key: QuarantineKey): Promise<{ record: SourceRecord; isResolved: boolean } | null>;
+  resolveQuarantined(key: QuarantineKey, resolution: 'retried' | 'dismissed'): Promise<void>;
 }

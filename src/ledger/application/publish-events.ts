@@ -8,7 +8,7 @@ import type { Publication } from './ledger-queries.js';
 /** The port to the stream of account events. */
 export abstract class EventLog {
   /** Resolves once the record is durable. Records keep the order of the calls. */
-  abstract append(accountId: string, record: Buffer): Promise<Source>;
+  abstract append(accountId: string, record: Buffer, partition?: number): Promise<Source>;
 }
 
 export type PublishResult =

@@ -35,10 +35,13 @@ export function Needs(role: KeyRole): MethodDecorator {
 
 export const Public = (): MethodDecorator => SetMetadata(NEEDED_ROLE, 'none');
 
-const keyNames = new WeakMap<FastifyRequest, string>();
+type KeyedRequest = FastifyRequest & { apiKey?: ApiKey };
 
-/** The name of the caller's key, on a route for admins. */
-export const KeyName = createParamDecorator((_: unknown, context) => keyNames.get(context.getArgByIndex(0)));
+const keyOf = (context: ExecutionContext): ApiKey | undefined =>
+  context.getArgByIndex<KeyedRequest>(0).apiKey;
+
+export const KeyName = createParamDecorator((_, context) => keyOf(context)?.name);
+export const KeyRoleOf = createParamDecorator((_, context) => keyOf(context)?.role);
 
 export class ApiKeyGuard implements CanActivate {
   private readonly keys: ReadonlyMap<string, ApiKey>;
@@ -54,9 +57,8 @@ export class ApiKeyGuard implements CanActivate {
       (Reflect.getMetadata(NEEDED_ROLE, context.getHandler()) as KeyRole | 'none' | undefined) ?? 'admin';
     if (role === 'none') return true;
 
-    const request = context.getArgByIndex<FastifyRequest>(0);
-    const key = this.identify(request);
-    if (role === 'admin') keyNames.set(request, key.name);
+    const request = context.getArgByIndex<KeyedRequest>(0);
+    const key = (request.apiKey = this.identify(request));
     if (!GRANTS[key.role].includes(role)) {
       throw new Problem(
         403,

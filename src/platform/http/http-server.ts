@@ -3,6 +3,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Registry } from 'prom-client';
 import type { ApiKey } from '../config/settings.js';
 import { type Logger, nestLogger } from '../observability/logger.js';
 import { VERSION } from '../version.js';
@@ -10,6 +11,7 @@ import { ApiKeyGuard } from './api-keys.js';
 import { shedLoad } from './load-shedding.js';
 import { ParametersPipe } from './parameters.js';
 import { ProblemFilter } from './problem.js';
+import { measureRequests } from './request-metrics.js';
 
 const MAX_BODY_BYTES = 8 * 2 ** 20;
 /** Room for a query with 100 of the longest ids, whose characters may take 12 bytes each once encoded. */
@@ -52,6 +54,7 @@ export async function createHttpApplication(
     bodyParser: false,
     abortOnError: false,
   });
+  measureRequests(server, app.get(Registry));
   app.useGlobalFilters(problems).useGlobalGuards(guard).useGlobalPipes(new ParametersPipe());
 
   const about = new DocumentBuilder()

@@ -2,6 +2,7 @@ import { applyDecorators, Catch, type RpcExceptionFilter, UseFilters } from '@ne
 import { type CustomTransportStrategy, MessagePattern, Server } from '@nestjs/microservices';
 import { lastValueFrom, type Observable, throwError } from 'rxjs';
 import type { Settings } from '../config/settings.js';
+import type { BatchMetrics } from './batch-metrics.js';
 import { BatchConsumer } from './consumer/batch-consumer.js';
 import type { MemberContext } from './consumer/group-member.js';
 import type { BatchHandler, BatchResult, Subscription } from './subscription.js';
@@ -41,6 +42,7 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
   constructor(
     private readonly settings: Settings,
     private readonly context: MemberContext,
+    private readonly metrics: BatchMetrics,
   ) {
     super();
   }
@@ -57,7 +59,12 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
       const { subscriptionOf, maxRecords } = method.extras as Extras;
       const handle: BatchHandler['handle'] = async (batch) =>
         (await lastValueFrom(this.transformToObservable(await method(batch)))) as BatchResult;
-      return new BatchConsumer(subscriptionOf(this.settings), { handle, maxRecords }, this.context);
+      const subscription = subscriptionOf(this.settings);
+      return new BatchConsumer(
+        subscription,
+        { handle: this.metrics.measuring(subscription.topic, handle), maxRecords },
+        this.context,
+      );
     });
     listening();
   }

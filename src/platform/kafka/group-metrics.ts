@@ -1,18 +1,28 @@
-import { Gauge, type Registry } from 'prom-client';
+import type { Registry } from 'prom-client';
+import { sharedGauge } from '../observability/shared-gauge.js';
+import type { Quarantine } from '../quarantine/quarantine.js';
 import type { Positions } from './positions.js';
 import type { Progress } from './progress.js';
 import type { Subscription } from './subscription.js';
 
-/** Figures for whole groups, the same on every instance. One that cannot be read is left out, never stale. */
+/** Figures for each watched topic, the same on every instance. */
 export class GroupMetrics {
   private readonly subscriptions: Subscription[] = [];
 
-  constructor(registry: Registry, positions: Positions, progress: Progress) {
-    this.gauge(registry, 'convoy_ledger_lag', 'Offsets not yet read.', async (subscription) =>
+  constructor(registry: Registry, positions: Positions, progress: Progress, quarantine: Quarantine) {
+    const gauge = (name: string, help: string, read: (of: Subscription) => Promise<bigint | number>): void =>
+      sharedGauge(
+        registry,
+        name,
+        help,
+        () => this.subscriptions.map((of) => ({ labels: { topic: of.topic }, read: () => read(of) })),
+        ['topic'],
+      );
+
+    gauge('convoy_ledger_lag', 'Offsets not yet read.', async (subscription) =>
       (await progress.of(subscription)).reduce((sum, { lag }) => sum + lag, 0n),
     );
-    this.gauge(
-      registry,
+    gauge(
       'convoy_ledger_lost_offsets',
       'Offsets that Kafka deleted before they were read.',
       async ({ groupId, topic }) =>
@@ -21,32 +31,12 @@ export class GroupMetrics {
           0n,
         ),
     );
+    gauge('convoy_ledger_quarantined_records', 'Quarantined records that are not resolved.', ({ topic }) =>
+      quarantine.count(topic),
+    );
   }
 
   watch(subscription: Subscription): void {
     this.subscriptions.push(subscription);
-  }
-
-  private gauge(
-    registry: Registry,
-    name: string,
-    help: string,
-    read: (of: Subscription) => Promise<bigint>,
-  ): void {
-    const gauge: Gauge = new Gauge({
-      name,
-      help,
-      labelNames: ['topic'],
-      registers: [registry],
-      collect: async () => {
-        for (const subscription of this.subscriptions) {
-          const labels = { topic: subscription.topic };
-          await read(subscription).then(
-            (value) => gauge.set(labels, Number(value)),
-            () => gauge.remove(labels),
-          );
-        }
-      },
-    });
   }
 }

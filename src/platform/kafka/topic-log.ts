@@ -10,8 +10,8 @@ export class TopicLog {
   ) {}
 
   /** Resolves once the record is durable. Records keep the order of the calls. */
-  append(key: string, record: Buffer): Promise<Source> {
-    return this.producer.send(this.topic, key, record).catch((error: unknown) => {
+  append(key: string, record: Buffer, partition?: number): Promise<Source> {
+    return this.producer.send(this.topic, key, record, partition).catch((error: unknown) => {
       if (!(error instanceof NotAcknowledgedError)) throw error;
       throw new UnavailableError(
         error.reason === 'overloaded' ? 'overloaded' : 'kafka_unavailable',

@@ -2,6 +2,7 @@ import type { Chores } from '../chores.js';
 import type { Producers } from '../kafka/producers.js';
 import type { Database } from '../postgres/database.js';
 import { OutboxChannel } from './outbox-channel.js';
+import { OutboxRow } from './outbox-row.js';
 
 export class Outbox {
   constructor(
@@ -9,6 +10,10 @@ export class Outbox {
     private readonly producers: Producers,
     private readonly chores: Chores,
   ) {}
+
+  countRows(): Promise<number> {
+    return this.database.read((manager) => manager.count(OutboxRow));
+  }
 
   /** From now on this instance also sends what others have left in the channel. */
   open(name: string, topic: string): OutboxChannel {

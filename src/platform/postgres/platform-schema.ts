@@ -49,10 +49,17 @@ const CREATE_OUTBOX = `
   ALTER TABLE outbox ALTER records SET STORAGE EXTERNAL;
 `;
 
+const ADD_RESOLUTIONS = `
+  ALTER TABLE quarantined_records ADD resolution text;
+  CREATE INDEX quarantined_records_open ON quarantined_records (source_topic, id) WHERE resolution IS NULL;
+  CREATE INDEX quarantined_records_key ON quarantined_records (key) WHERE subject_id IS NULL AND length(key) <= 512;
+`;
+
 export const platformSchema: Schema = {
   entities: [PositionRow, LostRangeRow, QuarantinedRecordRow, OutboxRow],
   migrations: [
     sqlMigration('CreatePlatformTables1798761600000', CREATE_TABLES),
     sqlMigration('CreateOutbox1798934400000', CREATE_OUTBOX),
+    sqlMigration('AddResolutions1799020800002', ADD_RESOLUTIONS),
   ],
 };

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { EntityManager, QueryRunner } from 'typeorm';
+import { type EntityManager, IsNull, type QueryRunner } from 'typeorm';
 import type { RecordBatch, Rejection, Source, SourceRecord } from '../../kernel/records.js';
 import { copyRows, type CopyTarget } from '../postgres/copy.js';
 import type { Database } from '../postgres/database.js';
@@ -81,18 +81,32 @@ export class Quarantine {
 
   page(
     topic: string,
-    filter: { afterId: string | null; subjectId: string | null; limit: number },
+    filter: {
+      afterId: string | null;
+      subjectId: string | null;
+      reason: string | null;
+      isResolved: boolean;
+      limit: number;
+    },
   ): Promise<{ rows: QuarantinedRecordRow[]; more: boolean }> {
     return sizedPage(this.database, {
-      from: 'quarantined_records WHERE source_topic = $1 AND id > $2 AND ($3::text IS NULL OR subject_id = $3)',
-      parameters: [topic, filter.afterId ?? 0, filter.subjectId],
+      from: `quarantined_records WHERE source_topic = $1 AND id > $2 AND resolution IS ${filter.isResolved ? 'NOT' : ''} NULL
+        AND ($3::text IS NULL OR subject_id = $3) AND ($4::text IS NULL OR reason = $4)`,
+      parameters: [topic, filter.afterId ?? 0, filter.subjectId, filter.reason],
       order: 'id',
       bytes: 'coalesce(length(key), 0) + coalesce(length(value), 0)',
       limit: filter.limit,
     });
   }
 
+  withId(id: string): Promise<QuarantinedRecordRow | null> {
+    return this.database.read((manager) => manager.findOneBy(QuarantinedRecordRow, { id }));
+  }
+
+  /** Those that are not resolved. */
   count(topic: string): Promise<number> {
-    return this.database.read((manager) => manager.countBy(QuarantinedRecordRow, { source_topic: topic }));
+    return this.database.read((manager) =>
+      manager.countBy(QuarantinedRecordRow, { source_topic: topic, resolution: IsNull() }),
+    );
   }
 }

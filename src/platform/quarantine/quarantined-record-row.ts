@@ -1,11 +1,19 @@
 import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 
+export const RESOLUTIONS = ['retried', 'dismissed'] as const;
+export type Resolution = (typeof RESOLUTIONS)[number];
+
+/** An unreadable record whose key is short enough to be an id. */
+export const HAS_ONLY_KEY = 'subject_id IS NULL AND length(key) <= 512';
+
 @Entity('quarantined_records')
 // The digest tells a replay from another record at the same offset of a recreated topic.
 @Index('quarantined_records_source', ['source_topic', 'source_partition', 'source_offset', 'digest'], {
   unique: true,
 })
 @Index('quarantined_records_subject', ['subject_id', 'source_topic'])
+@Index('quarantined_records_open', ['source_topic', 'id'], { where: 'resolution IS NULL' })
+@Index('quarantined_records_key', ['key'], { where: HAS_ONLY_KEY })
 export class QuarantinedRecordRow {
   @PrimaryGeneratedColumn({ type: 'bigint' }) id!: string;
   @Column('text') source_topic!: string;
@@ -19,4 +27,5 @@ export class QuarantinedRecordRow {
   @Column('bytea', { nullable: true }) key!: Buffer | null;
   @Column('bytea', { nullable: true }) value!: Buffer | null;
   @Column('timestamptz', { default: () => 'now()' }) quarantined_at!: Date;
+  @Column('text', { nullable: true }) resolution!: Resolution | null;
 }

@@ -15,7 +15,7 @@ import { ApiProblems, Problem } from '../../../platform/http/problem.js';
 import { type AccountSummary, LedgerQueries } from '../../application/ledger-queries.js';
 import { PastBalances } from '../../application/past-balances.js';
 import { WaitingReads } from '../../application/waiting-reads.js';
-import { AccountGapView, BalanceView, balanceView, gapView, pastBalanceView } from './balance-view.js';
+import { BalanceView, balanceView, pastBalanceView } from './balance-view.js';
 import { knownAccount, UNKNOWN_ACCOUNT } from './known-account.js';
 
 const AT = 'Give the sum of what was posted with an `occurredAt` up to this time.';
@@ -96,20 +96,6 @@ export class AccountsController {
       items: query.at === undefined ? items.map(this.present) : await this.presentAt(items, query.at, query),
       next,
     };
-  }
-
-  @Get('gaps')
-  @Needs('read')
-  @ApiOperation({ summary: 'Accounts that wait for a missing number' })
-  @ApiPage(AccountGapView)
-  gaps(@Query() query: PageQuery): Promise<Page<Partial<AccountGapView>>> {
-    const after = keyAfter(query, isIdentifier);
-    return pageOf(
-      query,
-      (limit) => this.queries.gaps(after, limit),
-      idOf,
-      (account) => ({ accountId: account.accountId, ...gapView(account) }),
-    );
   }
 
   private readonly present = (account: AccountSummary): BalanceView => balanceView(account, this.currencies);

@@ -6,15 +6,11 @@ import { availableOf } from '../../domain/funds.js';
 
 const PRESENT_ONLY = { nullable: true, description: 'Null for a past balance.' };
 
-class GapView {
+export class GapView {
   @ApiProperty({ type: 'integer' }) missingSequence!: number;
   @ApiProperty({ type: 'integer' }) parkedEvents!: number;
   @ApiProperty({ format: 'date-time', description: 'Since when this number has been awaited.' })
   since!: string;
-}
-
-export class AccountGapView extends GapView {
-  @ApiProperty() accountId!: string;
 }
 
 export class BalanceView {

@@ -1,14 +1,21 @@
 import { Controller, Get, Header, Param, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { Needs } from '../../../platform/http/api-keys.js';
-import { ApiPage, pageJson, pageOf, PageQuery, partsAfter } from '../../../platform/http/paging.js';
+import {
+  ApiPage,
+  OrderedPageQuery,
+  pageJson,
+  pageOf,
+  PageQuery,
+  partsAfter,
+} from '../../../platform/http/paging.js';
 import { IdParameter } from '../../../platform/http/parameters.js';
 import { ApiProblems } from '../../../platform/http/problem.js';
 import { LedgerQueries, type RecordedEntry } from '../../application/ledger-queries.js';
 import { EntryView, recordedEntryJson } from './entry-view.js';
 import { knownAccount, UNKNOWN_ACCOUNT } from './known-account.js';
 
-class EntriesQuery extends PageQuery {
+class EntriesQuery extends OrderedPageQuery {
   @IdParameter('Only the entry that owns this id.') eventId?: string;
 }
 
@@ -32,7 +39,7 @@ export class EntriesController {
     const { eventId } = query;
     const find = async (limit: number): Promise<RecordedEntry[]> =>
       eventId === undefined
-        ? this.queries.entries(accountId, after, limit)
+        ? this.queries.entries(accountId, after, limit, query.order === 'newest')
         : [await this.queries.entryFor({ accountId, sequence: null, eventId })].filter(
             (entry) => entry !== null,
           );

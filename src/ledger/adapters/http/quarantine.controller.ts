@@ -1,22 +1,21 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import { Settings } from '../../../platform/config/settings.js';
-import { type Stream, STREAMS, topicOfStream } from '../../../platform/config/streams.js';
 import { Needs } from '../../../platform/http/api-keys.js';
-import { ApiPage, cursorOf, isRowId, keyAfter, type Page, PageQuery } from '../../../platform/http/paging.js';
-import { ChoiceParameter, IdParameter } from '../../../platform/http/parameters.js';
+import { ApiPage, type Page } from '../../../platform/http/paging.js';
+import { ChoiceParameter } from '../../../platform/http/parameters.js';
 import { DIGITS, SourceView } from '../../../platform/http/source-view.js';
 import { Quarantine } from '../../../platform/quarantine/quarantine.js';
-import { REFUSAL_REASONS } from '../../domain/account.js';
+import { RESOLUTIONS } from '../../../platform/quarantine/quarantined-record-row.js';
+import { QUARANTINE_REASONS, QuarantineFilter, quarantinePage } from './quarantine-filter.js';
 
-class QuarantineQuery extends PageQuery {
-  @ChoiceParameter(STREAMS, 'Whose records; those of accounts unless given.') stream: Stream = 'accounts';
-  @IdParameter('Only records that name this account or, in the risk stream, this user.') accountId?: string;
+class QuarantineQuery extends QuarantineFilter {
+  @ChoiceParameter(['open', 'resolved'], 'The open ones unless given.') status: 'open' | 'resolved' = 'open';
 }
 
 class QuarantinedView {
   @ApiProperty(DIGITS) id!: string;
-  @ApiProperty({ enum: ['invalid', ...REFUSAL_REASONS] }) reason!: string;
+  @ApiProperty({ enum: QUARANTINE_REASONS }) reason!: string;
   @ApiProperty() detail!: string;
   @ApiProperty() source!: SourceView;
   @ApiProperty({ type: String, nullable: true, description: 'In the risk stream, the user.' }) accountId!:
@@ -24,9 +23,10 @@ class QuarantinedView {
   @ApiProperty({ type: String, nullable: true }) keyBase64!: string | null;
   @ApiProperty({ type: String, nullable: true }) valueBase64!: string | null;
   @ApiProperty({ format: 'date-time' }) quarantinedAt!: string;
+  @ApiProperty({ type: String, nullable: true, enum: [...RESOLUTIONS, null] }) resolution!: string | null;
 }
 
-@ApiTags('Operations')
+@ApiTags('Repairs')
 @Controller('v1/quarantine')
 export class QuarantineController {
   constructor(
@@ -39,11 +39,7 @@ export class QuarantineController {
   @ApiOperation({ summary: 'Records that were invalid, or contradicted an earlier one' })
   @ApiPage(QuarantinedView)
   async list(@Query() query: QuarantineQuery): Promise<Page<QuarantinedView>> {
-    const { rows, more } = await this.quarantine.page(topicOfStream(this.settings, query.stream), {
-      afterId: keyAfter(query, isRowId),
-      subjectId: query.accountId ?? null,
-      limit: query.limit,
-    });
+    const { items: rows, next } = await quarantinePage(this.quarantine, this.settings, query, query.status);
     const items = rows.map((row) => ({
       id: row.id,
       reason: row.reason,
@@ -53,7 +49,8 @@ export class QuarantineController {
       keyBase64: row.key?.toString('base64') ?? null,
       valueBase64: row.value?.toString('base64') ?? null,
       quarantinedAt: row.quarantined_at.toISOString(),
+      resolution: row.resolution,
     }));
-    return { items, next: more ? cursorOf(String(items.at(-1)?.id)) : null };
+    return { items, next };
   }
 }

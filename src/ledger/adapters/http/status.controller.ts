@@ -1,19 +1,18 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
-import { Settings } from '../../../platform/config/settings.js';
-import { Needs } from '../../../platform/http/api-keys.js';
+import { KEY_ROLES, Settings } from '../../../platform/config/settings.js';
+import { KeyName, KeyRoleOf, Needs } from '../../../platform/http/api-keys.js';
 import { DIGITS } from '../../../platform/http/source-view.js';
 import { Positions } from '../../../platform/kafka/positions.js';
 import { Progress } from '../../../platform/kafka/progress.js';
 import { Quarantine } from '../../../platform/quarantine/quarantine.js';
 import { LedgerQueries } from '../../application/ledger-queries.js';
 import { ledgerSubscription } from '../../subscription.js';
+import { partitionView, PartitionView } from './partition-view.js';
 
-class PartitionView {
-  @ApiProperty({ type: 'integer' }) partition!: number;
-  @ApiProperty(DIGITS) nextOffset!: string;
-  @ApiProperty(DIGITS) endOffset!: string;
-  @ApiProperty(DIGITS) lag!: string;
+class KeyView {
+  @ApiProperty() name!: string;
+  @ApiProperty({ enum: KEY_ROLES }) role!: string;
 }
 
 class LostRangeView {
@@ -31,11 +30,12 @@ export class StatusView {
   @ApiProperty({ type: [LostRangeView], description: 'Offsets that Kafka deleted before they were read.' })
   lostRanges!: LostRangeView[];
   @ApiProperty({ type: 'integer' }) openGaps!: number;
+  @ApiProperty({ type: String, format: 'date-time', nullable: true }) oldestGapSince!: string | null;
   @ApiProperty({ type: 'integer' }) quarantinedRecords!: number;
 }
 
 @ApiTags('Operations')
-@Controller('v1/status')
+@Controller('v1')
 export class StatusController {
   constructor(
     private readonly queries: LedgerQueries,
@@ -45,14 +45,22 @@ export class StatusController {
     private readonly settings: Settings,
   ) {}
 
-  @Get()
+  @Get('key')
+  @Needs('read')
+  @ApiOperation({ summary: "The name and role of the caller's API key" })
+  @ApiOkResponse({ type: KeyView })
+  key(@KeyName() name: string, @KeyRoleOf() role: string): KeyView {
+    return { name, role };
+  }
+
+  @Get('status')
   @Needs('read')
   @ApiOperation({ summary: 'How far the whole group has read, and what needs attention' })
   @ApiOkResponse({ type: StatusView })
   async status(): Promise<StatusView> {
     const subscription = ledgerSubscription(this.settings);
     const partitions = await this.progress.of(subscription);
-    const [losses, openGaps, quarantinedRecords] = await Promise.all([
+    const [losses, gaps, quarantinedRecords] = await Promise.all([
       this.positions.losses(subscription.groupId, subscription.topic),
       this.queries.countGaps(),
       this.quarantine.count(subscription.topic),
@@ -60,19 +68,15 @@ export class StatusController {
     return {
       ...subscription,
       lag: partitions.reduce((sum, { lag }) => sum + lag, 0n).toString(),
-      partitions: partitions.map(({ partition, nextOffset, endOffset, lag }) => ({
-        partition,
-        nextOffset: nextOffset.toString(),
-        endOffset: endOffset.toString(),
-        lag: lag.toString(),
-      })),
+      partitions: partitions.map(partitionView),
       lostRanges: losses.map((loss) => ({
         partition: loss.partition,
         firstOffset: loss.first_offset,
         lastOffset: loss.last_offset,
         noticedAt: loss.noticed_at.toISOString(),
       })),
-      openGaps,
+      openGaps: gaps.count,
+      oldestGapSince: gaps.oldestSince?.toISOString() ?? null,
       quarantinedRecords,
     };
   }

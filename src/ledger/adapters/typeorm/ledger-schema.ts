@@ -1,5 +1,7 @@
 import type { Schema } from '../../../platform/postgres/database.js';
 import { sqlMigration } from '../../../platform/postgres/sql-migration.js';
+import { BusyAccountsRow } from './busy-board.js';
+import { RepairRow } from './repair-rows.js';
 import { AccountRow, CheckpointRow, EntryRow, OpenHoldRow, ParkedRow } from './rows.js';
 
 // Fixed-width columns come first, to waste no bytes on alignment. Half of each page of accounts is left
@@ -123,10 +125,35 @@ const ADD_HOLDS_AND_HISTORY = `
     ) AS counted WHERE row_number % 2048 = 0;
 `;
 
+const ADD_REPAIRS = `
+  CREATE TABLE repairs (
+    position         bigserial,
+    requested_at     timestamptz NOT NULL,
+    source_offset    bigint      NOT NULL,
+    source_partition integer     NOT NULL,
+    source_topic     text        NOT NULL,
+    id               text        PRIMARY KEY,
+    action           text        NOT NULL,
+    account_id       text        COLLATE "C",
+    aim              text        COLLATE "C" NOT NULL,
+    outcome          text        NOT NULL,
+    detail           text,
+    record           text        NOT NULL
+  );
+  CREATE INDEX repairs_position ON repairs (position);
+  CREATE INDEX repairs_account ON repairs (account_id, position);
+  CREATE INDEX repairs_aim ON repairs (aim);
+  CREATE INDEX repairs_dismissals ON repairs (requested_at, source_offset)
+    WHERE action = 'dismiss_parked' AND outcome = 'applied';
+
+  CREATE TABLE busy_accounts (partition integer PRIMARY KEY, posted_at timestamptz NOT NULL, accounts json NOT NULL);
+`;
+
 export const ledgerSchema: Schema = {
-  entities: [AccountRow, EntryRow, ParkedRow, OpenHoldRow, CheckpointRow],
+  entities: [AccountRow, EntryRow, ParkedRow, OpenHoldRow, CheckpointRow, RepairRow, BusyAccountsRow],
   migrations: [
     sqlMigration('CreateLedgerTables1798761600001', CREATE_TABLES),
     sqlMigration('AddHoldsAndHistory1798934400001', ADD_HOLDS_AND_HISTORY),
+    sqlMigration('AddRepairs1799020800003', ADD_REPAIRS),
   ],
 };

@@ -1,4 +1,3 @@
-import { IsNull, Not } from 'typeorm';
 import type { Source } from '../../../kernel/records.js';
 import type { Subscription } from '../../../platform/kafka/subscription.js';
 import { Positions } from '../../../platform/kafka/positions.js';
@@ -13,10 +12,13 @@ import type {
 } from '../../application/ledger-queries.js';
 import type { Place } from '../../domain/entry.js';
 import { stateOf } from './account-rows.js';
-import { entryOf } from './event-rows.js';
+import { arrivalOf, entryOf } from './event-rows.js';
 import { openHoldOf } from './hold-rows.js';
-import { AccountRow, EntryRow, type OpenHoldRow } from './rows.js';
+import { probableCauses } from './probable-causes.js';
+import type { AccountRow, EntryRow, OpenHoldRow, ParkedRow } from './rows.js';
 import { findClaimedEntries, tracePublications } from './trace-publications.js';
+
+const HAS_GAP = 'gap_since IS NOT NULL AND NOT draining';
 
 export class TypeOrmLedgerQueries implements LedgerQueries {
   constructor(
@@ -49,27 +51,44 @@ export class TypeOrmLedgerQueries implements LedgerQueries {
   }
 
   gaps(afterId: string | null, limit: number): Promise<AccountSummary[]> {
-    const hasGap = 'gap_since IS NOT NULL AND NOT draining';
-    return this.summaries(`${hasGap} AND account_id > $2 ORDER BY account_id LIMIT $3`, afterId ?? '', limit);
-  }
-
-  countGaps(): Promise<number> {
-    return this.database.read((manager) =>
-      manager.countBy(AccountRow, { gap_since: Not(IsNull()), draining: false }),
+    return this.summaries(
+      `${HAS_GAP} AND account_id > $2 ORDER BY account_id LIMIT $3`,
+      afterId ?? '',
+      limit,
     );
   }
 
-  async entries(accountId: string, after: Place | null, limit: number): Promise<RecordedEntry[]> {
-    const rows = await this.database.read((manager) =>
-      manager
-        .createQueryBuilder(EntryRow, 'entry')
-        .where('account_id = :accountId AND (sequence, ordinal) > (:sequence, :ordinal)', {
-          accountId,
-          ...(after ?? { sequence: 0, ordinal: -1 }),
-        })
-        .orderBy({ sequence: 'ASC', ordinal: 'ASC' })
-        .limit(limit)
-        .getMany(),
+  async countGaps(): Promise<{ count: number; oldestSince: Date | null }> {
+    const [row] = await this.database.query<{ count: string; min: Date | null }>(
+      `SELECT count(*), min(gap_since) FROM accounts WHERE ${HAS_GAP}`,
+    );
+    return { count: Number(row?.count), oldestSince: row?.min ?? null };
+  }
+
+  readonly probableCauses: LedgerQueries['probableCauses'] = (gaps) =>
+    probableCauses(this.database, this.subscription.topic, gaps);
+
+  readonly parked: LedgerQueries['parked'] = async (accountId, afterSequence, limit) => {
+    const rows = await this.database.query<ParkedRow>(
+      `SELECT * FROM parked_events
+       WHERE account_id = $1 AND sequence > (SELECT greatest(sequence, $2) FROM accounts WHERE account_id = $1)
+       ORDER BY sequence LIMIT $3`,
+      [accountId, afterSequence, limit],
+    );
+    return rows.map(arrivalOf);
+  };
+
+  async entries(
+    accountId: string,
+    after: Place | null,
+    limit: number,
+    newestFirst: boolean,
+  ): Promise<RecordedEntry[]> {
+    const [beyond, direction] = newestFirst ? ['<', 'DESC'] : ['>', 'ASC'];
+    const rows = await this.database.query<EntryRow>(
+      `SELECT * FROM processed_events WHERE account_id = $1 AND (sequence, ordinal) ${beyond} ($2, $3)
+       ORDER BY sequence ${direction}, ordinal ${direction} LIMIT $4`,
+      [accountId, after?.sequence ?? (newestFirst ? 2 ** 53 : -1), after?.ordinal ?? 0, limit],
     );
     return rows.map(entryOf);
   }
@@ -117,7 +136,8 @@ export class TypeOrmLedgerQueries implements LedgerQueries {
   private async summaries(which: string, ...parameters: unknown[]): Promise<AccountSummary[]> {
     const rows = await this.database.query<AccountRow & { quarantined_events: number }>(
       `SELECT *, (
-         SELECT count(*)::integer FROM quarantined_records WHERE subject_id = account_id AND source_topic = $1
+         SELECT count(*)::integer FROM quarantined_records
+         WHERE subject_id = account_id AND source_topic = $1 AND resolution IS NULL
        ) AS quarantined_events
        FROM accounts WHERE ${which}`,
       [this.subscription.topic, ...parameters],

@@ -3,6 +3,7 @@ import { batchTransaction } from '../../../platform/batch-transaction.js';
 import type { OutboxChannel } from '../../../platform/outbox/outbox-channel.js';
 import { arrayOf } from '../../../platform/postgres/binary-rows.js';
 import { type Database, serverErrorOf } from '../../../platform/postgres/database.js';
+import { findInQuarantine, resolveQuarantined } from '../../../platform/quarantine/resolutions.js';
 import type { LedgerStore, LedgerTransaction } from '../../application/ledger-store.js';
 import type { AccountState } from '../../domain/account.js';
 import { STATE_COLUMNS, stateOf } from './account-rows.js';
@@ -10,6 +11,7 @@ import { announceEntries } from './announce-entries.js';
 import { arrivalOf, entryOf } from './event-rows.js';
 import { countParked, filterReversed, findEntryRows, findParkedRows } from './find-events.js';
 import { findHolds } from './hold-rows.js';
+import { findDismissals, recordRepair, RepairRow, unpark } from './repair-rows.js';
 import type { AccountRow } from './rows.js';
 import { saveAccounts } from './save-accounts.js';
 
@@ -71,6 +73,12 @@ export class TypeOrmLedgerStore implements LedgerStore {
       countParked: (ranges) => countParked(manager, ranges),
       filterReversed: (entries) => filterReversed(manager, entries),
       findHolds: (keys) => findHolds(manager, keys),
+      hasRepair: (id) => manager.existsBy(RepairRow, { id }),
+      recordRepair: (repair) => recordRepair(manager, repair),
+      findDismissals: (batch) => findDismissals(manager, batch),
+      unpark: (accountId, sequence) => unpark(manager, accountId, sequence),
+      findInQuarantine: (key) => findInQuarantine(manager, key),
+      resolveQuarantined: (key, resolution) => resolveQuarantined(manager, key, resolution),
       save: async (changes) => {
         await saveAccounts(runner, changes);
         if (this.announcements) await announceEntries(runner, this.announcements, changes);

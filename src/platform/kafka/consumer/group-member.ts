@@ -8,6 +8,7 @@ import { fetchLogOffsets } from './log-offsets.js';
 import { fetched, mendFetchResponse } from '../mends/fetch-response.js';
 import { TopicIds } from '../mends/topic-id.js';
 import { OffsetCommitter } from './offset-committer.js';
+import { namingAssigner } from '../owners.js';
 import { PositionMovedError, type Positions } from '../positions.js';
 import type { BatchHandler, Subscription } from '../subscription.js';
 
@@ -57,6 +58,7 @@ export class GroupMember {
     this.topicIds = new TopicIds(context.kafka);
     this.consumer = context.kafka.consumer({
       groupId,
+      partitionAssigners: [namingAssigner],
       allowAutoTopicCreation: false,
       sessionTimeout: context.sessionTimeoutMs,
       rebalanceTimeout: REBALANCE_TIMEOUT_MS,

@@ -23,6 +23,8 @@ export interface OutgoingRecord {
   readonly topic: string;
   readonly key: Buffer;
   readonly value: Buffer;
+  /** In place of the key's own. */
+  readonly partition?: number;
   acknowledge(source: Source): void;
 }
 
@@ -150,7 +152,7 @@ export class IdempotentWriter {
           (shares = Array.from({ length }, (_, partition) => ({ topic, partition, records: [] }))),
         );
       }
-      shares[javaPartition(key, shares.length)]?.records.push(record);
+      shares[(record.partition ?? javaPartition(key, shares.length)) % shares.length]?.records.push(record);
     }
     return new Set([...topics.values()].flat().filter((share) => share.records.length > 0));
   }

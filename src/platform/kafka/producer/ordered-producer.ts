@@ -57,7 +57,7 @@ export class OrderedProducer {
    * Resolves once every in-sync replica has the record. Otherwise rejects with NotAcknowledgedError, or with
    * RangeError past MAX_SEND_BYTES. `value` is not copied: leave it unchanged until then.
    */
-  send(topic: string, key: string, value: Buffer): Promise<Source> {
+  send(topic: string, key: string, value: Buffer, partition?: number): Promise<Source> {
     return new Promise((resolve, reject) => {
       const keyBytes = Buffer.from(key);
       const size = keyBytes.length + value.length;
@@ -70,7 +70,7 @@ export class OrderedProducer {
         this.pendingBytes -= bytes;
         resolve(source);
       };
-      batch.calls.push({ topic, key: keyBytes, value, acknowledge, reject });
+      batch.calls.push({ topic, key: keyBytes, value, partition, acknowledge, reject });
       batch.bytes += bytes;
       this.pendingBytes += bytes;
       if (batch.bytes >= this.options.batchBytes) this.release(batch);
