@@ -6,7 +6,7 @@ import { TIME_FORMATS } from '../../kernel/time.js';
 const LAST_UNIX_MS = BigInt(Date.parse('9999-12-31T23:59:59.999Z'));
 const TIME_OF_DAY = '[Tt ][0-9]{2}:[0-9]{2}:[0-9]{2}(\\.[0-9]+)?([Zz]|[+-][0-9]{2}:[0-9]{2})';
 
-export const NO_CONTROL_CHARACTERS = '^[^\\x00-\\x1f\\x7f-\\x9f]+$';
+const NO_CONTROL_CHARACTERS = '^[^\\x00-\\x1f\\x7f-\\x9f]+$';
 export const ID_TEXT = {
   type: 'string',
   minLength: 1,

@@ -1,17 +1,17 @@
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Registry } from 'prom-client';
 import type { ApiKey } from '../config/settings.js';
 import { type Logger, nestLogger } from '../observability/logger.js';
-import { VERSION } from '../version.js';
 import { ApiKeyGuard } from './api-keys.js';
 import { shedLoad } from './load-shedding.js';
+import { serveOpenApi } from './openapi.js';
 import { ParametersPipe } from './parameters.js';
 import { ProblemFilter } from './problem.js';
 import { measureRequests } from './request-metrics.js';
+import { refuseWrongMethods } from './wrong-method.js';
 
 const MAX_BODY_BYTES = 8 * 2 ** 20;
 /** Room for a query with 100 of the longest ids, whose characters may take 12 bytes each once encoded. */
@@ -48,6 +48,7 @@ export async function createHttpApplication(
   });
   const isKeyless = ({ url }: FastifyRequest): boolean => url.startsWith(keyless.prefix);
   shedLoad(server, MAX_BODY_BYTES, (request) => guard.identify(request), isKeyless);
+  refuseWrongMethods(server);
 
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
     logger: nestLogger(logger),
@@ -56,18 +57,6 @@ export async function createHttpApplication(
   });
   measureRequests(server, app.get(Registry));
   app.useGlobalFilters(problems).useGlobalGuards(guard).useGlobalPipes(new ParametersPipe());
-
-  const about = new DocumentBuilder()
-    .setTitle('convoy-ledger')
-    .setDescription('Exact balances from a stream of account events. Amounts and offsets are strings.')
-    .setVersion(VERSION)
-    .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: undefined })
-    .build();
-  SwaggerModule.setup('docs', app, () => SwaggerModule.createDocument(app, about), {
-    jsonDocumentUrl: 'openapi.json',
-    raw: ['json'],
-    customSiteTitle: 'convoy-ledger API',
-    swaggerOptions: { validatorUrl: null },
-  });
+  serveOpenApi(app);
   return app;
 }

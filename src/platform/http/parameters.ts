@@ -4,12 +4,12 @@ import { plainToInstance, Transform } from 'class-transformer';
 import { ValidateBy, validateSync } from 'class-validator';
 import { isIdentifier, MAX_ID_LENGTH } from '../../kernel/json-fields.js';
 import { parseTime, TIME_FORMATS } from '../../kernel/time.js';
+import { ID_TEXT, TIME_TEXTS } from './field-schemas.js';
 import { Problem } from './problem.js';
 
 /* Each decorator reads, checks and documents one path or query parameter. */
 
 const MAX_WAIT_MS = 30_000;
-const ID_SCHEMA = { type: 'string', minLength: 1, maxLength: MAX_ID_LENGTH } as const;
 const ID_RULE = `1 to ${MAX_ID_LENGTH} characters, with no control characters`;
 
 function Satisfies(accepts: (value: unknown) => boolean, rule: string, required = false): PropertyDecorator {
@@ -42,7 +42,7 @@ export function WaitParameter(description: string): PropertyDecorator {
 /** Read as milliseconds since 1970. */
 export function TimeParameter(description: string): PropertyDecorator {
   return applyDecorators(
-    ApiProperty({ type: String, description: `${description} Is ${TIME_FORMATS}.`, required: false }),
+    ApiProperty({ type: String, anyOf: TIME_TEXTS, description: `${description} Is ${TIME_FORMATS}.`, required: false }),
     // An offset's plus sign arrives as a space unless the caller has encoded it.
     Transform(({ value }) => parseTime(String(value).replace(/ (?=\d\d:\d\d$)/, '+')) ?? NaN),
     Satisfies(Number.isFinite, `must be ${TIME_FORMATS}, such as 2026-03-01T00:00:00-03:00`),
@@ -58,14 +58,14 @@ export function ChoiceParameter(choices: readonly string[], description: string)
 
 export function IdParameter(description: string): PropertyDecorator {
   return applyDecorators(
-    ApiProperty({ ...ID_SCHEMA, description, required: false }),
+    ApiProperty({ ...ID_TEXT, description, required: false }),
     Satisfies(isId, `must be ${ID_RULE}`),
   );
 }
 
 export function TextParameter(maxLength: number, description: string): PropertyDecorator {
   return applyDecorators(
-    ApiProperty({ type: 'string', minLength: 1, maxLength, description, required: false }),
+    ApiProperty({ ...ID_TEXT, maxLength, description, required: false }),
     Satisfies(
       (text) => typeof text === 'string' && isIdentifier(text, maxLength),
       `must be 1 to ${maxLength} characters, with no control characters`,
@@ -75,7 +75,7 @@ export function TextParameter(maxLength: number, description: string): PropertyD
 
 export function IdListParameter(maxItems: number, description: string): PropertyDecorator {
   return applyDecorators(
-    ApiProperty({ type: 'array', items: ID_SCHEMA, minItems: 1, maxItems, description }),
+    ApiProperty({ type: 'array', items: ID_TEXT, minItems: 1, maxItems, description }),
     Transform(({ value }) => [value].flat() as unknown[]),
     Satisfies(
       (ids) => Array.isArray(ids) && ids.length <= maxItems && ids.every(isId),
@@ -87,7 +87,7 @@ export function IdListParameter(maxItems: number, description: string): Property
 
 export function CursorParameter(): PropertyDecorator {
   return applyDecorators(
-    ApiProperty({ type: String, description: 'The `next` of the page before.', required: false }),
+    ApiProperty({ type: String, pattern: '^[A-Za-z0-9_-]+$', description: 'The `next` of the page before.', required: false }),
     Satisfies((cursor) => typeof cursor === 'string', 'must be given once'),
   );
 }

@@ -58,13 +58,19 @@ export class Problem extends Error {
   }
 }
 
+export function problemResponse(description: string): {
+  description: string;
+  content: Record<string, { schema: { $ref: string } }>;
+} {
+  return { description, content: { [PROBLEM_JSON]: { schema: { $ref: getSchemaPath(ProblemDocument) } } } };
+}
+
 /** Documents a route's problems, as descriptions by status. */
 export function ApiProblems(problems: Record<number, string>): MethodDecorator & ClassDecorator {
-  const content = { [PROBLEM_JSON]: { schema: { $ref: getSchemaPath(ProblemDocument) } } };
   return applyDecorators(
     ApiExtraModels(ProblemDocument),
     ...Object.entries(problems).map(([status, description]) =>
-      ApiResponse({ status: +status, description, content }),
+      ApiResponse({ status: +status, ...problemResponse(description) }),
     ),
   );
 }

@@ -2,7 +2,7 @@ import { applyDecorators } from '@nestjs/common';
 import { ApiAcceptedResponse, ApiBody, ApiProperty } from '@nestjs/swagger';
 import { childSources, parseJson } from '../../kernel/json-source.js';
 import { UnavailableError } from '../../kernel/unavailable-error.js';
-import { ApiProblems, Problem } from './problem.js';
+import { Problem } from './problem.js';
 
 /* What the routes that publish events have in common. */
 
@@ -18,7 +18,6 @@ export function ApiPublishes(event: object): MethodDecorator {
       schema: { anyOf: [event, { type: 'array', items: event, minItems: 1, maxItems: MAX_EVENTS }] },
     }),
     ApiAcceptedResponse({ type: AcceptedView, description: 'Kafka has them all.' }),
-    ApiProblems({ 413: 'The body is too large.' }),
   );
 }
 

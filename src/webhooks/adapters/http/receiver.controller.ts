@@ -40,8 +40,6 @@ export class ReceiverController {
     400: 'The request is malformed.',
     401: 'The signature is missing, wrong or too old.',
     404: 'No such source.',
-    413: 'The body is too large.',
-    415: 'The Content-Type is malformed.',
     503: 'Kafka did not acknowledge it. Send it again.',
   })
   async receive(
