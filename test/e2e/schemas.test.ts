@@ -170,7 +170,7 @@ describe('the AsyncAPI document', () => {
   });
 });
 
-describe('what the service announces', () => {
+describe('a running service', () => {
   let ledger: TestLedger;
   const topic = (name: string) => `${ledger.name}.${name}`;
 
@@ -205,7 +205,7 @@ describe('what the service announces', () => {
     expect(schema.required).toEqual(Object.keys(schema.properties));
   }
 
-  test('entries of every type have the fields of their schema, and no others', async () => {
+  test('announces entries of every type with the fields of their schema, and no others', async () => {
     const events = [
       { accountId: 'A', sequence: 0, type: 'open', amountMinor: -5, currency: 'BRL' },
       ...fc.sample(history('A'), { seed: 8, numRuns: 10 }).sort((a, b) => b.length - a.length)[0]!,
@@ -220,7 +220,7 @@ describe('what the service announces', () => {
     expect(new Set(entries.map(({ outcome }) => outcome))).toEqual(new Set(['posted', 'declined']));
   });
 
-  test('decisions of every kind have the fields of their schema, and no others', async () => {
+  test('announces decisions of every kind with the fields of their schema, and no others', async () => {
     const payment = { userId: 'known', type: 'payment', amountMinor: 900_000, currency: 'USD' };
     const events = [
       { userId: 'stranger', type: 'payment', eventId: 'e' },
@@ -233,5 +233,15 @@ describe('what the service announces', () => {
 
     expectExactly('risk-decision', decisions);
     expect(new Set(decisions.map(({ decision }) => decision))).toEqual(new Set(['allow', 'review', 'block']));
+  });
+
+  test('answers 405 to a method that its OpenAPI document does not list', async () => {
+    const api = ledger.instances[0]!;
+    for (const [path, operations] of Object.entries<object>((await api.get('/openapi.json')).paths)) {
+      const { status, headers, body } = await api.request(`${path.replace(/\{\w+\}/g, '1')}?a=b`, { method: 'PUT' });
+      const allowed = headers.get('allow')?.toLowerCase().split(', ').filter((method) => method !== 'head');
+
+      expect([path, status, body.code, allowed]).toEqual([path, 405, 'method_not_allowed', Object.keys(operations)]);
+    }
   });
 });
