@@ -238,10 +238,21 @@ describe('a running service', () => {
   test('answers 405 to a method that its OpenAPI document does not list', async () => {
     const api = ledger.instances[0]!;
     for (const [path, operations] of Object.entries<object>((await api.get('/openapi.json')).paths)) {
-      const { status, headers, body } = await api.request(`${path.replace(/\{\w+\}/g, '1')}?a=b`, { method: 'PUT' });
-      const allowed = headers.get('allow')?.toLowerCase().split(', ').filter((method) => method !== 'head');
+      const { status, headers, body } = await api.request(`${path.replace(/\{\w+\}/g, '1')}?a=b`, {
+        method: 'PUT',
+      });
+      const allowed = headers
+        .get('allow')
+        ?.toLowerCase()
+        .split(', ')
+        .filter((method) => method !== 'head');
 
-      expect([path, status, body.code, allowed]).toEqual([path, 405, 'method_not_allowed', Object.keys(operations)]);
+      expect([path, status, body.code, allowed]).toEqual([
+        path,
+        405,
+        'method_not_allowed',
+        Object.keys(operations),
+      ]);
     }
   });
 });

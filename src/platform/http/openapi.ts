@@ -30,7 +30,8 @@ function withCommonRules(document: OpenAPIObject): OpenAPIObject {
   for (const { get, post } of Object.values(document.paths)) {
     if (post) Object.assign(post.responses, BODY_PROBLEMS);
     for (const parameter of [get, post].flatMap((operation) => operation?.parameters ?? [])) {
-      if ('in' in parameter && parameter.in === 'path' && isAnyText(parameter.schema)) parameter.schema = ID_TEXT;
+      if ('in' in parameter && parameter.in === 'path' && isAnyText(parameter.schema))
+        parameter.schema = ID_TEXT;
     }
   }
   return document;

@@ -42,7 +42,12 @@ export function WaitParameter(description: string): PropertyDecorator {
 /** Read as milliseconds since 1970. */
 export function TimeParameter(description: string): PropertyDecorator {
   return applyDecorators(
-    ApiProperty({ type: String, anyOf: TIME_TEXTS, description: `${description} Is ${TIME_FORMATS}.`, required: false }),
+    ApiProperty({
+      type: String,
+      anyOf: TIME_TEXTS,
+      description: `${description} Is ${TIME_FORMATS}.`,
+      required: false,
+    }),
     // An offset's plus sign arrives as a space unless the caller has encoded it.
     Transform(({ value }) => parseTime(String(value).replace(/ (?=\d\d:\d\d$)/, '+')) ?? NaN),
     Satisfies(Number.isFinite, `must be ${TIME_FORMATS}, such as 2026-03-01T00:00:00-03:00`),
@@ -87,7 +92,12 @@ export function IdListParameter(maxItems: number, description: string): Property
 
 export function CursorParameter(): PropertyDecorator {
   return applyDecorators(
-    ApiProperty({ type: String, pattern: '^[A-Za-z0-9_-]+$', description: 'The `next` of the page before.', required: false }),
+    ApiProperty({
+      type: String,
+      pattern: '^[A-Za-z0-9_-]+$',
+      description: 'The `next` of the page before.',
+      required: false,
+    }),
     Satisfies((cursor) => typeof cursor === 'string', 'must be given once'),
   );
 }

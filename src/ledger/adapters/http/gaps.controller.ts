@@ -3,7 +3,7 @@ import { ApiOperation, ApiParam, ApiProperty, ApiTags, PickType } from '@nestjs/
 import type { FastifyReply } from 'fastify';
 import { isIdentifier } from '../../../kernel/json-fields.js';
 import { KeyName, Needs } from '../../../platform/http/api-keys.js';
-import { wholeFrom } from '../../../platform/http/field-schemas.js';
+import { wholeForms } from '../../../platform/http/field-schemas.js';
 import {
   ApiPage,
   keyAfter,
@@ -99,7 +99,9 @@ export class GapsController {
   }
 
   @Post('accounts/:accountId/gap/skip')
-  @ApiReason({ sequence: { anyOf: wholeFrom(1), description: 'The number that is missing.' } })
+  @ApiReason({
+    sequence: { anyOf: wholeForms(1n, MAX_SEQUENCE), description: 'The number that is missing.' },
+  })
   @ApiOperation({ summary: 'Give up on the missing number, and apply what waits behind it' })
   @ApiOneRepair({ 404: UNKNOWN_ACCOUNT, 409: 'That is not the missing number.' })
   async skip(

@@ -12,7 +12,7 @@ import { MAX_REASON_LENGTH, REPAIR_ACTIONS } from '../../domain/repair.js';
 const TEXT = { type: String, nullable: true };
 const REASON = {
   type: 'string',
-  pattern: '\\S',
+  pattern: '^\\s*[^\\s\\x00][^\\x00]*$',
   maxLength: MAX_REASON_LENGTH,
   description: 'Kept with the name of the key.',
 };
