@@ -1,6 +1,7 @@
 import { announced, duplicates, manyAccounts, noKeys, skewed, unnumbered } from './backlog-shapes.js';
 import { cards } from './cards.js';
 import type { Comparison } from './comparison.js';
+import { openConsole } from './console.js';
 import { plainDrain } from './drain.js';
 import { history } from './history.js';
 import { hotAccount } from './hot-account.js';
@@ -28,6 +29,7 @@ export const COMPARISONS: readonly Comparison[] = [
   announced,
   history,
   csvImport,
+  openConsole,
   latency,
   reads,
   busyReads,

@@ -9,6 +9,7 @@ import type { Topic } from '../rig/topic.js';
 import { Random } from '../workload/random.js';
 import { type BenchEvent, Workload } from '../workload/workload.js';
 import { type Comparison, inTurns } from './comparison.js';
+import { operatorRequests } from './console.js';
 import { largeLedger } from './large-ledger.js';
 
 /** Enough for full pages of every list. */
@@ -18,14 +19,15 @@ const PAGE_SIZE = 50;
 
 export const pages: Comparison = {
   name: 'pages',
-  summary: 'a page of entries, gaps and accounts of the large ledger, against the same of a small one',
+  summary:
+    'a page of entries, gaps and accounts of the large ledger, and what an operator asks for, against a small one',
   async *run(rig) {
     const { ledger: large } = await largeLedger(rig);
     await using small = await GrowingLedger.create(rig, SMALL_LEDGER.accounts);
     await small.drainNext(SMALL_LEDGER.entries);
     await using largeTopic = await rig.createTopic();
     await using smallTopic = await rig.createTopic();
-    await using largeProduct = await serveWithGaps(rig, large, largeTopic);
+    await using largeProduct = await serveWithGaps(rig, large, largeTopic, rig.sizes.manyAccounts);
     await using smallProduct = await serveWithGaps(rig, small, smallTopic);
 
     const random = new Random(rig.sizes.seed);
@@ -54,11 +56,26 @@ export const pages: Comparison = {
         target: { atMost: 2 },
       };
     }
+    const sideOf = (product: Product, { expected }: GrowingLedger) => ({
+      product,
+      accountId: [...expected.accounts.keys()][0]!,
+    });
+    yield* operatorRequests(
+      rig,
+      sideOf(largeProduct, large),
+      sideOf(smallProduct, small),
+      rig.sizes.manyAccounts,
+    );
   },
 };
 
 /** The gaps grow with the ledger: each is a new account whose first event is missing. */
-async function serveWithGaps(rig: Rig, ledger: GrowingLedger, topic: Topic): Promise<Product> {
+async function serveWithGaps(
+  rig: Rig,
+  ledger: GrowingLedger,
+  topic: Topic,
+  moreAccounts = 0,
+): Promise<Product> {
   const workload = new Workload(rig.sizes);
   const early = (_: unknown, index: number): BenchEvent => ({
     ...workload.next(),
@@ -66,6 +83,12 @@ async function serveWithGaps(rig: Rig, ledger: GrowingLedger, topic: Topic): Pro
     sequence: 2,
   });
   await publish(rig, topic, Array.from({ length: ledger.expected.entries / ENTRIES_PER_GAP }, early));
+  const first = (_: unknown, index: number): BenchEvent => ({
+    ...workload.next(),
+    accountId: `more-${index}`,
+    sequence: 1,
+  });
+  await publish(rig, topic, Array.from({ length: moreAccounts }, first));
   const product = await Product.start(rig, topic, ledger.database);
   await product.caughtUp();
   return product;

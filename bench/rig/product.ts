@@ -92,17 +92,19 @@ interface Source {
   readonly expected: Fold;
   /** Where to announce the entries. The time then runs until the last is there. */
   readonly entries?: Topic;
+  readonly meanwhile?: (product: Product, over: AbortSignal) => Promise<void>;
 }
 
 /** Timed from joining the consumer group until the database holds the last record, and then checked. */
 export async function drainInto(
   rig: Rig,
   database: Database,
-  { topic, expected, entries }: Source,
+  { topic, expected, entries, meanwhile }: Source,
 ): Promise<Drain> {
   const events = await topic.countRecords();
   await using product = await Product.start(rig, topic, database, { ENTRIES_TOPIC: entries?.name });
-  await product.caughtUp();
+  const over = new AbortController();
+  await Promise.all([meanwhile?.(product, over.signal), product.caughtUp().finally(() => over.abort())]);
   if (entries) await product.hasAnnounced(expected.entries, entries);
   const seconds = (Date.now() - product.joinedAtMs) / 1000;
   const peakMegabytes = product.memory.megabytes;

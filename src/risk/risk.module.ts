@@ -73,7 +73,7 @@ function engine(settings: Settings): Provider[] {
     provide(
       TypeOrmRiskStore,
       [Database, Outbox, GroupMetrics, Registry],
-      (database, outbox, metrics, registry) => {
+      (database, outbox, metrics, registry: Registry) => {
         metrics.watch(subscription);
         const store = new TypeOrmRiskStore(
           database,

@@ -23,6 +23,8 @@ export function sharedGauge(
     help,
     labelNames,
     registers: [registry],
-    collect: async () => void (await Promise.all(readings().map(update))),
+    collect: async () => {
+      await Promise.all(readings().map(update));
+    },
   });
 }

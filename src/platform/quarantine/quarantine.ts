@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { type EntityManager, IsNull, type QueryRunner } from 'typeorm';
 import type { RecordBatch, Rejection, Source, SourceRecord } from '../../kernel/records.js';
+import { largeCount } from '../large-count.js';
 import { copyRows, type CopyTarget } from '../postgres/copy.js';
 import type { Database } from '../postgres/database.js';
 import { sizedPage } from '../postgres/sized-page.js';
@@ -77,6 +78,8 @@ export function quarantine(runner: QueryRunner, rejected: readonly Rejection[]):
 
 /** What the quarantine holds from one topic. */
 export class Quarantine {
+  private readonly counters = new Map<string, () => Promise<{ count: number }>>();
+
   constructor(private readonly database: Database) {}
 
   page(
@@ -104,9 +107,14 @@ export class Quarantine {
   }
 
   /** Those that are not resolved. */
-  count(topic: string): Promise<number> {
-    return this.database.read((manager) =>
-      manager.countBy(QuarantinedRecordRow, { source_topic: topic, resolution: IsNull() }),
-    );
+  async count(topic: string): Promise<number> {
+    const open = { source_topic: topic, resolution: IsNull() };
+    const counter =
+      this.counters.get(topic) ??
+      largeCount(() =>
+        this.database.read(async (manager) => ({ count: await manager.countBy(QuarantinedRecordRow, open) })),
+      );
+    this.counters.set(topic, counter);
+    return (await counter()).count;
   }
 }

@@ -10,6 +10,8 @@ import { LedgerQueries } from '../../application/ledger-queries.js';
 import { ledgerSubscription } from '../../subscription.js';
 import { partitionView, PartitionView } from './partition-view.js';
 
+const COUNT = { type: 'integer', description: 'Above 2000 it may be up to a minute old.' } as const;
+
 class KeyView {
   @ApiProperty() name!: string;
   @ApiProperty({ enum: KEY_ROLES }) role!: string;
@@ -29,9 +31,9 @@ export class StatusView {
   @ApiProperty({ type: [PartitionView] }) partitions!: PartitionView[];
   @ApiProperty({ type: [LostRangeView], description: 'Offsets that Kafka deleted before they were read.' })
   lostRanges!: LostRangeView[];
-  @ApiProperty({ type: 'integer' }) openGaps!: number;
+  @ApiProperty(COUNT) openGaps!: number;
   @ApiProperty({ type: String, format: 'date-time', nullable: true }) oldestGapSince!: string | null;
-  @ApiProperty({ type: 'integer' }) quarantinedRecords!: number;
+  @ApiProperty(COUNT) quarantinedRecords!: number;
 }
 
 @ApiTags('Operations')

@@ -2,6 +2,7 @@ import type { Source } from '../../../kernel/records.js';
 import type { Subscription } from '../../../platform/kafka/subscription.js';
 import { Positions } from '../../../platform/kafka/positions.js';
 import { coalesce } from '../../../platform/coalesce.js';
+import { largeCount } from '../../../platform/large-count.js';
 import type { Database } from '../../../platform/postgres/database.js';
 import { timestampOf } from '../../../platform/postgres/timestamp.js';
 import type {
@@ -58,12 +59,12 @@ export class TypeOrmLedgerQueries implements LedgerQueries {
     );
   }
 
-  async countGaps(): Promise<{ count: number; oldestSince: Date | null }> {
+  readonly countGaps = largeCount(async () => {
     const [row] = await this.database.query<{ count: string; min: Date | null }>(
       `SELECT count(*), min(gap_since) FROM accounts WHERE ${HAS_GAP}`,
     );
     return { count: Number(row?.count), oldestSince: row?.min ?? null };
-  }
+  });
 
   readonly probableCauses: LedgerQueries['probableCauses'] = (gaps) =>
     probableCauses(this.database, this.subscription.topic, gaps);
