@@ -1,5 +1,6 @@
 import { announced, duplicates, manyAccounts, noKeys, skewed, unnumbered } from './backlog-shapes.js';
 import { cards } from './cards.js';
+import { cliStart } from './cli-start.js';
 import type { Comparison } from './comparison.js';
 import { openConsole } from './console.js';
 import { plainDrain } from './drain.js';
@@ -36,6 +37,7 @@ export const COMPARISONS: readonly Comparison[] = [
   busyPosts,
   posts,
   producer,
+  cliStart,
   webhooks,
   risk,
   riskLatency,

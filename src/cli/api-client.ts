@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { messageOf, UserError } from '../kernel/user-error.js';
@@ -53,50 +54,84 @@ export class ApiClient {
       throw new UserError(`Set LEDGER_API_KEY: the local stack's key is not sent to ${url}.`);
 
     const secret = LEDGER_API_KEY?.trim() || localSecret(join(DATA_DIR || '.data', 'api-key'));
-    // fetch would quote a header that it refuses.
     if (!/^[!-~]+$/.test(secret)) throw new UserError('The API key must be ASCII, with no spaces.');
     return new ApiClient(url, secret);
   }
 
   get<Body>(path: string): Promise<Body> {
-    return this.json(path, {});
+    return this.json(path);
   }
 
-  post<Body>(path: string, json: Uint8Array<ArrayBuffer> | string): Promise<Body> {
-    return this.json(path, { method: 'POST', body: json });
+  post<Body>(path: string, json: Uint8Array | string): Promise<Body> {
+    return this.json(path, json);
   }
 
-  /** A successful response, whose body is still to be read. For a long one, pass a `signal` or null. */
-  async request(path: string, init: Pick<RequestInit, 'method' | 'body' | 'signal'> = {}): Promise<Response> {
-    const response = await fetch(this.url + path, {
-      headers: { authorization: `Bearer ${this.secret}`, 'content-type': 'application/json' },
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-      ...init,
-    }).catch(this.unreachable);
-    if (response.ok) return response;
-
-    const { status } = response;
-    const problem = (await response.json().catch(() => null)) as { code?: string; detail?: string } | null;
-    const cause = problem?.code ? `${problem.code}: ${String(problem.detail)}` : response.statusText;
-    const advice = status === 401 ? ' Check LEDGER_API_KEY.' : '';
-    throw new ApiError(`${this.url} answered ${status} ${cause}${advice}`, status, problem?.code);
-  }
-
-  private async json<Body>(path: string, init: Pick<RequestInit, 'method' | 'body'>): Promise<Body> {
-    const response = await this.request(path, init);
-    const text = await response.text().catch(this.unreachable);
+  /** The text of a successful answer, as it arrives. */
+  async *download(path: string): AsyncGenerator<string> {
+    const response = await this.request(path);
     try {
-      return JSON.parse(text) as Body;
-    } catch {
-      throw new ApiError(`${this.url} did not answer with JSON. Check LEDGER_URL.`, response.status);
+      yield* response as AsyncIterable<string>;
+    } catch (error) {
+      throw new ApiError(`The answer from ${this.url} was cut short (${messageOf(error)}).`);
     }
   }
 
+  private async json<Body>(path: string, body?: Uint8Array | string): Promise<Body> {
+    const response = await this.request(path, body);
+    const text = await textOf(response).catch(this.unreachable);
+    try {
+      return JSON.parse(text) as Body;
+    } catch {
+      throw new ApiError(`${this.url} did not answer with JSON. Check LEDGER_URL.`, response.statusCode);
+    }
+  }
+
+  /** A successful response, whose body is still to be read. */
+  private async request(path: string, body?: Uint8Array | string): Promise<IncomingMessage> {
+    const response = await this.send(path, body).catch(this.unreachable);
+    const status = response.statusCode as number;
+    if (status < 300) return response;
+
+    const problem = await textOf(response)
+      .then((text) => JSON.parse(text) as { code?: string; detail?: string } | null)
+      .catch(() => null);
+    const cause = problem?.code ? `${problem.code}: ${String(problem.detail)}` : response.statusMessage;
+    const advice = status === 401 ? ' Check LEDGER_API_KEY.' : '';
+    throw new ApiError(`${this.url} answered ${status} ${String(cause)}${advice}`, status, problem?.code);
+  }
+
+  private send(path: string, body?: Uint8Array | string): Promise<IncomingMessage> {
+    const base = new URL(this.url);
+    // Loading fetch would take as long as all the rest of a command, and importing these modules can load it.
+    const { request } =
+      base.protocol === 'https:'
+        ? process.getBuiltinModule('node:https')
+        : process.getBuiltinModule('node:http');
+    const options = {
+      method: body === undefined ? 'GET' : 'POST',
+      // Apart from the URL, which would drop the account ids "." and "..".
+      path: base.pathname.replace(/\/$/, '') + path,
+      headers: { authorization: `Bearer ${this.secret}`, 'content-type': 'application/json' },
+      timeout: TIMEOUT_MS,
+    };
+    return new Promise((resolve, reject) => {
+      const sent = request(base, options, (response) => resolve(response.setEncoding('utf8')));
+      sent.on('timeout', () => sent.destroy(new Error(`silent for ${TIMEOUT_MS / 1000} s`)));
+      sent.on('error', reject).end(body);
+    });
+  }
+
   private readonly unreachable = (error: unknown): never => {
-    const cause = messageOf((error as Error).cause ?? error);
-    throw new ApiError(`No answer from ${this.url} (${cause}). Start the service, or set LEDGER_URL.`);
+    throw new ApiError(
+      `No answer from ${this.url} (${messageOf(error)}). Start the service, or set LEDGER_URL.`,
+    );
   };
+}
+
+async function textOf(response: AsyncIterable<string>): Promise<string> {
+  let text = '';
+  for await (const piece of response) text += piece;
+  return text;
 }
 
 function baseUrl(text: string, fault: string): string {

@@ -1,17 +1,26 @@
 import { Command, InvalidArgumentError } from 'commander';
-import type { TopicShape } from '../platform/kafka/topics.js';
 import { VERSION } from '../platform/version.js';
+import { addClientCommands } from './clients/commands.js';
+import { encodingOption, integerFrom, jsonOption } from './flags.js';
 import type { PlanOptions } from './partitions/plan.js';
 import type { SkewOptions } from './partitions/skew.js';
 import { type PublishOptions, withPublishOptions } from './publish/options.js';
 import type { BacktestOptions } from './risk/backtest.js';
+import type { TopicsOptions } from './topics.js';
 
 // Each command loads its own code, so that none waits for another's libraries.
 
 export const program = new Command('convoy-ledger')
   .description('Exact balances in PostgreSQL from a Kafka stream of account events.')
   .version(VERSION)
-  .showHelpAfterError('Add --help for usage.');
+  .showHelpAfterError('Add --help for usage.')
+  .configureHelp({ showGlobalOptions: true })
+  .addHelpText(
+    'after',
+    `
+Clients of the REST API read LEDGER_URL and LEDGER_API_KEY; on the local stack they need neither.
+Exit codes: 0 done, 1 failed, 2 a repair is accepted but still pending.`,
+  );
 
 program
   .command('serve')
@@ -41,14 +50,14 @@ program
     integerFrom(1),
   )
   .option('--retention-ms <ms>', 'how long records are kept; -1 is for ever', integerFrom(-1), -1)
-  .action(async (shape: Pick<TopicShape, 'partitions' | 'retentionMs'> & Partial<TopicShape>) =>
-    (await import('./topics.js')).createMissingTopics(shape),
-  );
+  .addOption(jsonOption())
+  .action(async (options: TopicsOptions) => (await import('./topics.js')).createMissingTopics(options));
 
 program
   .command('migrate')
   .description('bring the tables in DATABASE_URL up to date')
-  .action(async () => (await import('./migrate.js')).runMigrations());
+  .addOption(jsonOption())
+  .action(async (options: { json?: true }) => (await import('./migrate.js')).runMigrations(options));
 
 program
   .command('demo')
@@ -58,7 +67,8 @@ program
 program
   .command('verify')
   .description('recompute every account in DATABASE_URL from its entries; exit 1 and name each that differs')
-  .action(async () => (await import('./verify.js')).verify());
+  .addOption(jsonOption())
+  .action(async (options: { json?: true }) => (await import('./verify.js')).verify(options));
 
 withPublishOptions(program.command('publish'))
   .description('check a file of events (CSV, JSON Lines or a JSON array), then publish it to LEDGER_URL')
@@ -66,6 +76,8 @@ withPublishOptions(program.command('publish'))
   .action(async (file: string, options: PublishOptions) =>
     (await import('./publish/publish.js')).publish(file, options),
   );
+
+addClientCommands(program);
 
 const partitions = program.command('partitions').description('size a topic, and see how its load is spread');
 
@@ -79,7 +91,7 @@ function samplingCommand(name: string): Command {
       integerFrom(1, 1_000_000),
       100_000,
     )
-    .option('--json', 'print the report as one line of JSON');
+    .addOption(jsonOption());
 }
 
 samplingCommand('plan')
@@ -110,6 +122,7 @@ program
     '--file <events>',
     'JSON Lines or a JSON array, or - for standard input (default: RISK_EVENTS_TOPIC)',
   )
+  .addOption(encodingOption())
   .option('--against <file>', 'the rules to compare with (default: RISK_RULES_FILE, or the shipped rules)')
   .option(
     '--examples <count>',
@@ -117,16 +130,8 @@ program
     integerFrom(0, 1_000),
     10,
   )
-  .option('--json', 'print the report as one line of JSON')
+  .addOption(jsonOption())
   .action(async (options: BacktestOptions) => (await import('./risk/backtest.js')).backtest(options));
-
-function integerFrom(minimum: number, maximum = Infinity): (text: string) => number {
-  const range = maximum === Infinity ? `${minimum} or more` : `from ${minimum} to ${maximum}`;
-  return (text) => {
-    if (/^-?\d{1,15}$/.test(text) && Number(text) >= minimum && Number(text) <= maximum) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number, ${range}.`);
-  };
-}
 
 function rate(text: string): number {
   if (/^\d{1,9}(\.\d{1,3})?$/.test(text) && Number(text) > 0) return Number(text);

@@ -8,14 +8,20 @@ export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
 }
 
-/** The first column is aligned left and the others right. */
-export function table(rows: readonly (readonly string[])[]): string[] {
+/** Unless told otherwise, the first column is aligned left and the others right. */
+export function table(
+  rows: readonly (readonly string[])[],
+  isRight = (column: number) => column > 0,
+): string[] {
   const cells = rows.map((row) => row.map(printable));
   const widths = (cells[0] ?? []).map((_, column) =>
     cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
   );
   return cells.map((row) =>
-    row.map((cell, column) => cell[column === 0 ? 'padEnd' : 'padStart'](widths[column] ?? 0)).join('  '),
+    row
+      .map((cell, column) => cell[isRight(column) ? 'padStart' : 'padEnd'](widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
   );
 }
 

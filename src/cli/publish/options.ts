@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { encodingOption } from '../flags.js';
 
 export type DecimalMark = 'point' | 'comma';
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
@@ -47,11 +48,7 @@ export function withPublishOptions(command: Command): Command {
     )
     .addOption(new Option('--wait', 'wait for the ledger, and count the outcomes').conflicts('dryRun'))
     .option('--json', 'print the summary as one line of JSON')
-    .option(
-      '--encoding <name>',
-      "the file's encoding, such as windows-1252 (default: UTF-8, or what a byte-order mark says)",
-      knownEncoding,
-    )
+    .addOption(encodingOption())
     .optionsGroup('For CSV:');
   for (const option of CSV_OPTIONS) command.addOption(option);
   return command;
@@ -70,12 +67,4 @@ function pairs(text: string, earlier: [string, string][] = []): [string, string]
 function lineNumbers(text: string, earlier: number[] = []): number[] {
   if (!/^\d+(,\d+)*$/.test(text)) throw new InvalidArgumentError('It must be line numbers, as in 2,58.');
   return [...earlier, ...text.split(',').map(Number)];
-}
-
-function knownEncoding(name: string): string {
-  try {
-    return new TextDecoder(name).encoding;
-  } catch {
-    throw new InvalidArgumentError('It must be an encoding such as windows-1252 or utf-16le.');
-  }
 }

@@ -13,19 +13,22 @@ import { describeBacktest } from './describe-backtest.js';
 export interface BacktestOptions {
   readonly rules: string;
   readonly file?: string;
+  readonly encoding?: string;
   readonly against?: string;
   readonly examples: number;
   readonly json?: true;
 }
 
-export async function backtest({ rules, file, against, examples, json }: BacktestOptions): Promise<void> {
+export async function backtest(options: BacktestOptions): Promise<void> {
+  const { rules, file, encoding, against, examples, json } = options;
+  if (encoding !== undefined && file === undefined) throw new UserError('--encoding needs --file.');
   const settings = loadSettings();
   const run = new Backtest(
     readRulesFile(rules),
     readRulesFile(against ?? settings.RISK_RULES_FILE),
     examples,
   );
-  await (file === undefined ? addTopic(run, settings) : addFile(run, file));
+  await (file === undefined ? addTopic(run, settings) : addFile(run, file, encoding));
   report(run.finish(), describeBacktest, json);
 }
 
@@ -44,10 +47,10 @@ async function addTopic(run: Backtest, settings: Settings): Promise<void> {
   });
 }
 
-async function addFile(run: Backtest, path: string): Promise<void> {
+async function addFile(run: Backtest, path: string, encoding: string | undefined): Promise<void> {
   const input = await openInput(path);
   try {
-    const text = await textOf(input, undefined, () => undefined);
+    const text = await textOf(input, encoding, () => undefined);
     if (text.head.trim() !== '' && !isJson(text.head))
       throw new UserError('The events must be JSON Lines or a JSON array.');
     const timestampMs = Date.now();
