@@ -67,6 +67,7 @@ beforeAll(async () => {
     debit(ids.stuck, 2, 500),
     credit(ids.stuck, 3, 'ten'),
     credit(ids.stuck, 4, 100),
+    credit(ids.stuck, 900, 100),
   ]);
   await ledger.publish([credit(ids.keyless, 1, 100)], { key: null });
   const { body } = delivery;
@@ -74,6 +75,8 @@ beforeAll(async () => {
   await api.request(PAYMENTS_PATH, { method: 'POST', body, headers: {} });
   await api.post('/v1/risk/events?waitMs=20000', { type: 'payment', userId: ids.user });
   await api.balance(ids.stuck, 2);
+  await ledger.caughtUp();
+  await api.post(`/v1/accounts/${ids.stuck}/parked/900/dismiss`, { reason: 'a wrong number' });
   await api.request(`/v1/accounts/${ids.unknown}/balance`);
   await api.request(`/v1/no-such-route/${ids.unknown}`);
   await api.get(`/v1/risk/users/${ids.user}/decisions`);
@@ -85,11 +88,12 @@ test('records are counted by ending, and by batch', () =>
   comesTo({
     'records_total{ending="posted"}': 3,
     'records_total{ending="declined"}': 1,
-    'records_total{ending="parked"}': 1,
+    'records_total{ending="parked"}': 2,
     'records_total{ending="duplicate"}': 1,
     'records_total{ending="quarantined"}': 1,
     miskeyed_records_total: 1,
-    [`batch_records_sum{topic="${topics.accounts}"}`]: 7,
+    'repairs_total{outcome="applied"}': 1,
+    [`batch_records_sum{topic="${topics.accounts}"}`]: 9,
     [`batch_seconds_count{topic="${topics.deliveries}"}`]: 1,
     [`batch_records_sum{topic="${topics.risk}"}`]: 1,
   }));
