@@ -75,7 +75,7 @@ beforeAll(async () => {
   await api.request(PAYMENTS_PATH, { method: 'POST', body, headers: {} });
   await api.post('/v1/risk/events?waitMs=20000', { type: 'payment', userId: ids.user });
   await api.balance(ids.stuck, 2);
-  await ledger.caughtUp();
+  await eventually(async () => (await api.list(`/v1/accounts/${ids.stuck}/parked`)).length === 2);
   await api.post(`/v1/accounts/${ids.stuck}/parked/900/dismiss`, { reason: 'a wrong number' });
   await api.request(`/v1/accounts/${ids.unknown}/balance`);
   await api.request(`/v1/no-such-route/${ids.unknown}`);
