@@ -7,8 +7,8 @@ export default {
     forbid('resolvable', 'Every import resolves.', {}, { couldNotResolve: true }),
     forbid(
       'no-dev-packages',
-      'They are absent once installed.',
-      {},
+      'They are absent once installed. The console has its own bundled.',
+      { pathNot: '^src/console/' },
       { dependencyTypes: ['npm-dev'], dependencyTypesNot: ['type-only'] },
     ),
     forbid(
@@ -52,6 +52,12 @@ export default {
       'What all capabilities share depends on none.',
       { path: '^src/platform/' },
       { path: '^src/', pathNot: '^src/(platform|kernel)/' },
+    ),
+    forbid(
+      'console-over-rest',
+      'The console runs in a browser, and knows the service only by its API.',
+      { path: '^src/console/' },
+      { path: '^src/', pathNot: '^src/(console|kernel)/' },
     ),
     forbid(
       'light-producer',

@@ -3,9 +3,10 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Registry } from 'prom-client';
-import type { ApiKey } from '../config/settings.js';
+import { type ApiKey, Settings } from '../config/settings.js';
 import { type Logger, nestLogger } from '../observability/logger.js';
 import { ApiKeyGuard } from './api-keys.js';
+import { serveConsole } from './console-files.js';
 import { shedLoad } from './load-shedding.js';
 import { serveOpenApi } from './openapi.js';
 import { ParametersPipe } from './parameters.js';
@@ -58,5 +59,6 @@ export async function createHttpApplication(
   measureRequests(server, app.get(Registry));
   app.useGlobalFilters(problems).useGlobalGuards(guard).useGlobalPipes(new ParametersPipe());
   serveOpenApi(app);
+  await serveConsole(server, app.get(Settings));
   return app;
 }
