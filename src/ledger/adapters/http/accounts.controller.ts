@@ -24,7 +24,8 @@ const RECORDED_BEFORE = 'With `at`: leave out what was recorded from this time o
 class BalanceQuery {
   @IntegerParameter(0, Number.MAX_SAFE_INTEGER, 'Wait until this number is applied.') minSequence?: number;
   @WaitParameter('How long to wait for `minSequence`; 2000 unless given.') waitMs: number = 2000;
-  @IntegerParameter(0, Number.MAX_SAFE_INTEGER, 'Give the balance after this number.') atSequence?: number;
+  @IntegerParameter(0, Number.MAX_SAFE_INTEGER, 'Give the balance after this number. Not with `at`.')
+  atSequence?: number;
   @TimeParameter(AT) at?: number;
   @TimeParameter(RECORDED_BEFORE) recordedBefore?: number;
 }

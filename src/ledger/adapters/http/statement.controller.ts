@@ -21,7 +21,7 @@ import { statementCsv, statementJson, StatementView } from './statement-formats.
 
 class StatementQuery {
   @TimeParameter('The first `occurredAt` included; the beginning unless given.') from?: number;
-  @TimeParameter('The first `occurredAt` left out; the end unless given.') to?: number;
+  @TimeParameter('The first `occurredAt` left out; the end unless given. Not before `from`.') to?: number;
   @TimeParameter('Leave out what was recorded from this time on.') recordedBefore?: number;
   @ChoiceParameter(['json', 'csv'], 'json, unless given or the request accepts text/csv.') format?: string;
 }
