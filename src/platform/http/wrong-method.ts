@@ -5,7 +5,8 @@ import { Problem } from './problem.js';
 export function refuseWrongMethods(server: FastifyInstance): void {
   server.addHook('onRequest', ({ is404, url }, reply, done) => {
     if (!is404) return done();
-    const allow = server.supportedMethods.filter((method) => server.findRoute({ method, url })).join(', ');
+    const takes = (method: string): boolean => Boolean(server.findRoute({ method, url }));
+    const allow = server.supportedMethods.filter(takes).join(', ');
     if (allow === '') return done();
     reply.header('allow', allow);
     done(new Problem(405, 'method_not_allowed', `This path takes ${allow}.`));
