@@ -10,12 +10,15 @@ import { settle } from './settle.js';
 export const ENDINGS = ['posted', 'declined', 'parked', 'duplicate', 'quarantined'] as const;
 export type Ending = (typeof ENDINGS)[number];
 
+/** Each takes several statements, and after a restore one batch can hold more than a transaction has time for. */
+const REPAIRS_PER_TRANSACTION = 250;
+
 export interface BatchReport {
   readonly endings: Record<Ending, number>;
   readonly repairs: RepairResult['outcome'][];
   readonly miskeyed: number;
   readonly arrivals: Decoded['arrivals'];
-  /** False if some records must wait for a drain. The positions have not moved: offer the batch again. */
+  /** False if some records must wait for a drain, or their turn. The positions have not moved: offer the batch again. */
   complete: boolean;
   leftDraining: boolean;
 }
@@ -86,6 +89,8 @@ export class ApplyBatch {
         ...arrivals.keys(),
         ...[...repairs.values()].flatMap(({ accountId }) => accountId ?? []),
       ]);
+    const ids = [...repairs.values()].map(({ id }) => id);
+    const done = new Set(ids.length > 0 ? await transaction.filterRepaired(ids) : []);
     const stretch: SourceRecord[] = [];
     const applyStretch = async (): Promise<boolean> => {
       if (stretch.length > 0)
@@ -104,13 +109,16 @@ export class ApplyBatch {
         stretch.push(record);
         continue;
       }
+      if (done.has(repair.id)) continue;
       if (!(await applyStretch())) return;
-      const outcome = await this.repairs.apply(transaction, repair, record);
+      const isFull = report.repairs.length >= REPAIRS_PER_TRANSACTION;
+      const outcome = isFull ? 'deferred' : await this.repairs.apply(transaction, repair, record);
       // It may have closed a gap.
       report.leftDraining = true;
       report.complete = outcome !== 'deferred';
       if (outcome === 'deferred') return;
-      if (outcome !== 'repeat') report.repairs.push(outcome);
+      done.add(repair.id);
+      report.repairs.push(outcome);
     }
     await applyStretch();
   }

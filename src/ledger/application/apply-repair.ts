@@ -24,7 +24,7 @@ const refused = (detail: string): RepairResult => ({ outcome: 'refused', detail 
 
 const encoder = new TextEncoder();
 
-/** Carries out each repair once. Whatever it posts goes the way of every event. */
+/** Carries out a repair and records it. Whatever it posts goes the way of every event. */
 export class ApplyRepair {
   constructor(private readonly currencies: Currencies) {}
 
@@ -32,8 +32,7 @@ export class ApplyRepair {
     transaction: LedgerTransaction,
     repair: Repair,
     record: SourceRecord,
-  ): Promise<RepairResult['outcome'] | 'repeat' | 'deferred'> {
-    if (await transaction.hasRepair(repair.id)) return 'repeat';
+  ): Promise<RepairResult['outcome'] | 'deferred'> {
     const [account] = await transaction.lockAccounts(repair.accountId === null ? [] : [repair.accountId]);
     // In the middle of a drain, what it finds would depend on the size of transactions.
     if (account?.draining && repair.action !== 'dismiss') return 'deferred';

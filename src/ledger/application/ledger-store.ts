@@ -54,7 +54,8 @@ export interface LedgerTransaction extends BatchTransaction {
   findHolds(keys: readonly HoldKey[]): Promise<FoundHold[]>;
   save(changes: readonly AccountChange[]): Promise<void>;
 
-  hasRepair(id: string): Promise<boolean>;
+  /** Those of the ids whose repairs are recorded. */
+  filterRepaired(ids: readonly string[]): Promise<string[]>;
   recordRepair(repair: RecordedRepair): Promise<void>;
   /** At least those dismissals of parked events that came after a record of the batch. */
   findDismissals(batch: RecordBatch): Promise<RecordedRepair[]>;

@@ -92,7 +92,10 @@ export function decodeRepair(record: Uint8Array | null): Repair | null {
   const task = taskFor(fields.values.action);
   const author = { by: needed('by', fields.identifier('by')), reason: text('reason', MAX_REASON_LENGTH) };
   const id = needed('id', fields.identifier('id'));
-  return task && fields.faults.length === 0 ? { ...task, ...author, id } : null;
+  if (!task || fields.faults.length > 0) return null;
+  const repair = { ...task, ...author, id };
+  // It is stored as it is encoded here, which can be longer than it came, and must be readable again.
+  return new TextEncoder().encode(encodeRepair(repair)).length <= MAX_RECORD_BYTES ? repair : null;
 }
 
 /** The same for two repairs that ask for the same. */
@@ -110,7 +113,9 @@ export function isDismissed(
   dismissed: AccountEvent,
   dismissal: Arrival['source'],
 ): boolean {
-  if (event.sequence !== dismissed.sequence || firstDifference(dismissed, event) !== null) return false;
+  // An unnumbered copy was a duplicate only for as long as the parked event owned its id.
+  const claimsItsPlace = event.sequence === null || event.sequence === dismissed.sequence;
+  if (!claimsItsPlace || firstDifference(dismissed, event) !== null) return false;
   return source.partition === dismissal.partition
     ? source.offset < dismissal.offset
     : source.timestampMs < dismissal.timestampMs;

@@ -66,6 +66,11 @@ export async function recordRepair(
   });
 }
 
+export async function filterRepaired(manager: EntityManager, ids: readonly string[]): Promise<string[]> {
+  const rows = await manager.query<{ id: string }[]>('SELECT id FROM repairs WHERE id = ANY($1)', [ids]);
+  return rows.map(({ id }) => id);
+}
+
 /** Only a replay has records from before a dismissal, so this seldom finds any. */
 export async function findDismissals(
   manager: EntityManager,

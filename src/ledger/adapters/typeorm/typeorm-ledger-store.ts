@@ -11,7 +11,7 @@ import { announceEntries } from './announce-entries.js';
 import { arrivalOf, entryOf } from './event-rows.js';
 import { countParked, filterReversed, findEntryRows, findParkedRows } from './find-events.js';
 import { findHolds } from './hold-rows.js';
-import { findDismissals, recordRepair, RepairRow, unpark } from './repair-rows.js';
+import { filterRepaired, findDismissals, recordRepair, unpark } from './repair-rows.js';
 import type { AccountRow } from './rows.js';
 import { saveAccounts } from './save-accounts.js';
 
@@ -73,7 +73,7 @@ export class TypeOrmLedgerStore implements LedgerStore {
       countParked: (ranges) => countParked(manager, ranges),
       filterReversed: (entries) => filterReversed(manager, entries),
       findHolds: (keys) => findHolds(manager, keys),
-      hasRepair: (id) => manager.existsBy(RepairRow, { id }),
+      filterRepaired: (ids) => filterRepaired(manager, ids),
       recordRepair: (repair) => recordRepair(manager, repair),
       findDismissals: (batch) => findDismissals(manager, batch),
       unpark: (accountId, sequence) => unpark(manager, accountId, sequence),
