@@ -154,6 +154,34 @@ test('says why a retry is refused, dismisses a parked event and replays a delive
   );
 });
 
+test('polls only the open view, and not while the tab is hidden', async () => {
+  const page = await rig.signIn(SECRETS.read);
+  await page.getByRole('navigation').waitFor();
+  await page.clock.install();
+  await page.reload();
+  await shows(page, 'Open gaps');
+  await visit(page, 'drift');
+  await shows(page, ODD_ID, 'Our balance');
+  await page.evaluate(`{
+    const send = fetch;
+    window.fetch = (url, options) => (asked.add(url), send(url, options));
+    window.asked = new Set();
+  }`);
+  const askedInTenSeconds = async (hidden: boolean) => {
+    await page.evaluate(
+      `Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true }); asked.clear()`,
+    );
+    await page.clock.runFor(10_000);
+    return page.evaluate<string[]>('[...asked]');
+  };
+
+  expect(await askedInTenSeconds(true)).toEqual([]);
+  await eventually(async () => {
+    expect(await askedInTenSeconds(false)).toEqual(['v1/drift?limit=25']);
+    return true;
+  }, 10_000);
+});
+
 test('refuses a wrong key, reports errors and recovers, and forgets the key on signing out', async () => {
   const page = await rig.signIn('not-a-key');
   await shows(page, 'The service does not know this key.');

@@ -3,10 +3,11 @@ import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
 
 const HEIGHT = 200;
+const SHORTEST_SPAN_MS = 20_000;
 // A canvas cannot follow the colour scheme, so these suit both.
 const LINE = '#14a394';
 const FILL = '#14a39422';
-const AXIS = { stroke: '#7b8794', grid: { stroke: '#7b879426', width: 1 }, ticks: { show: false } };
+const AXIS = { stroke: '#7b8794', grid: { stroke: '#7b879426', width: 1 }, ticks: { show: false }, gap: 8 };
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 4 });
 
 export interface Point {
@@ -54,6 +55,11 @@ export function Chart({ title, points, stepped = false }: ChartProps): JSX.Eleme
   );
 }
 
+function timeRange(points: readonly Point[]): [number, number] {
+  const last = points.at(-1)?.atMs ?? Date.now();
+  return [Math.min(points[0]?.atMs ?? last, last - SHORTEST_SPAN_MS), last];
+}
+
 function optionsFor(
   stepped: boolean,
   points: () => readonly Point[],
@@ -73,7 +79,7 @@ function optionsFor(
     cursor: { y: false, drag: { x: false } },
     legend: { markers: { show: false } },
     scales: {
-      x: { range: (_, first, last) => [Math.min(first, last - 20_000), last] },
+      x: { range: () => timeRange(points()) },
       y: { range: (_, low, high) => uPlot.rangeNum(Math.min(low, 0), Math.max(high, 1), 0.1, true) },
     },
     axes: [

@@ -83,9 +83,6 @@ function Group({ status }: { status: Status }): JSX.Element {
           points={samples.map(({ atMs, lag }) => ({ atMs, value: Number(lag), text: formatCount(lag) }))}
         />
       </div>
-      <p class="note">
-        Topic {status.topic}, group {status.groupId}.
-      </p>
       {lostRanges.length > 0 && (
         <>
           <h2>Lost offsets</h2>
@@ -110,6 +107,9 @@ function Group({ status }: { status: Status }): JSX.Element {
           <Gaps />
         </>
       )}
+      <p class="note">
+        Topic {status.topic}, group {status.groupId}.
+      </p>
     </>
   );
 }
