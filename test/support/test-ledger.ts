@@ -98,7 +98,10 @@ export class TestLedger {
   caughtUp(timeoutMs?: number) {
     return eventually(async () => {
       const ends = await this.admin.fetchTopicOffsets(this.topic);
-      const stored = await this.sql('SELECT partition, next_offset FROM partition_positions');
+      const stored = await this.sql(
+        'SELECT partition, next_offset FROM partition_positions WHERE topic = $1',
+        [this.topic],
+      );
       const read = ({ partition, high }: { partition: number; high: string }) =>
         (stored.find((row) => row.partition === partition)?.next_offset ?? '0') === high;
       return ends.every(read) && (await this.sql('SELECT FROM accounts WHERE draining')).length === 0;
