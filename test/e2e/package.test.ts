@@ -120,3 +120,11 @@ test('the examples and the schemas are shipped', async () => {
 
   expect(shipped).toEqual(expect.arrayContaining(['examples/webhooks/stripe.yaml', 'schemas/asyncapi.yaml']));
 });
+
+test('the console is served at /, with every file that its page names', async () => {
+  const page: string = await instance.get('/');
+  const files = [...page.matchAll(/(?:src|href)="([^"]+)"/g)].map(([, file]) => file);
+
+  expect(files).toContain('main.js');
+  for (const file of files) expect(await instance.request(`/${file}`)).toMatchObject({ status: 200 });
+});
