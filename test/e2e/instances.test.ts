@@ -1,3 +1,4 @@
+import pg from 'pg';
 import { runCli } from '../support/cli.js';
 import { holdLock } from '../support/database-tools.js';
 import { credit, range } from '../support/events.js';
@@ -97,6 +98,27 @@ test('an instance frozen in mid-COPY loses its locks to another, and does no har
   await ledger.publish([credit('A', 1, 1)]);
   await ledger.caughtUp();
   expect(await totals()).toEqual({ accounts: 1, minor: 101 });
+});
+
+test('a transaction that is slow but moving is waited for, however old', async () => {
+  const instance = await ledger.start();
+  await ledger.publish([credit('A', 1, 1)]);
+  await ledger.caughtUp();
+  const slow = new pg.Client({
+    connectionString: ledger.databaseUrl,
+    application_name: 'convoy-ledger writer',
+  });
+  await slow.on('error', () => undefined).connect();
+  try {
+    await slow.query('BEGIN; SELECT FROM accounts FOR UPDATE');
+    await ledger.publish([credit('A', 2, 1)]);
+    const isOld = "SELECT clock_timestamp() > now() + interval '14 seconds' AS old";
+    await eventually(async () => (await slow.query(isOld)).rows[0].old, 30_000);
+    await slow.query('COMMIT');
+  } finally {
+    await slow.end();
+  }
+  expect(await instance.balance('A', 2)).toMatchObject({ balanceMinor: '2' });
 });
 
 test('an instance whose first join fails is not ready, and joins when it can', async () => {
