@@ -4,6 +4,7 @@ import { Registry } from 'prom-client';
 import { knownCurrencies } from '../kernel/currencies.js';
 import { ChangeSignal } from '../platform/change-signal.js';
 import { Chores } from '../platform/chores.js';
+import { coalesce } from '../platform/coalesce.js';
 import { Settings } from '../platform/config/settings.js';
 import { GroupMetrics } from '../platform/kafka/group-metrics.js';
 import { LogEnds } from '../platform/kafka/log-ends.js';
@@ -52,9 +53,14 @@ export class LedgerModule {
     registry: Registry,
     queries: LedgerQueries,
   ) {
-    const gaps = async (): Promise<number> => (await queries.countGaps()).count;
+    // A scrape reads both gauges in one turn, so they share one count.
+    const countGaps = coalesce(async (gauges: readonly string[]) => {
+      const counted = await queries.countGaps();
+      return gauges.map(() => counted);
+    });
+    const gaps = async (): Promise<number> => (await countGaps('gaps')).count;
     const age = async (): Promise<number> =>
-      Math.max(0, Date.now() - Number((await queries.countGaps()).oldestSince ?? Infinity)) / 1000;
+      Math.max(0, Date.now() - Number((await countGaps('age')).oldestSince ?? Infinity)) / 1000;
     sharedGauge(registry, 'convoy_ledger_open_gaps', 'Accounts that wait for a missing number.', () => [
       { read: gaps },
     ]);
