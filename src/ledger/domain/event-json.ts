@@ -1,3 +1,4 @@
+import { withRawField } from '../../kernel/raw-json.js';
 import { formatTime } from '../../kernel/time.js';
 import type { AccountEvent } from './account-event.js';
 
@@ -11,5 +12,5 @@ export function eventJson({ occurredAtMs, metadata, sequence, ...event }: Accoun
   const json = JSON.stringify(fields, (_, value: unknown) =>
     typeof value === 'bigint' ? value.toString() : (value ?? undefined),
   );
-  return metadata === null ? json : `${json.slice(0, -1)},"metadata":${metadata}}`;
+  return metadata === null ? json : withRawField(json, 'metadata', metadata);
 }

@@ -1,5 +1,6 @@
 import { type Currencies, formatMajor, parseMajor } from '../../kernel/currencies.js';
 import { JsonNode } from '../../kernel/json-node.js';
+import { withRawField } from '../../kernel/raw-json.js';
 import { formatTime } from '../../kernel/time.js';
 import { type Delivery, isKey, type Status } from './delivery.js';
 import type { Condition, EventField, Mapping, Rule } from './source.js';
@@ -125,7 +126,7 @@ function eventFrom(
   if (amount !== undefined) fields.amountMinor = toMinor('amount', amount);
 
   const plain = JSON.stringify({ ...fields, sequence, force: flagOf(force), final: flagOf(final) });
-  const json = metadata === undefined ? plain : `${plain.slice(0, -1)},"metadata":${metadata}}`;
+  const json = metadata === undefined ? plain : withRawField(plain, 'metadata', metadata);
   const fault = ledger.faultIn(json);
   if (fault !== null) throw new Unmappable(fault);
   return { accountId: fields.accountId as string, json };

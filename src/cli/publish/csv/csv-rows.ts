@@ -1,4 +1,5 @@
 import type { Currencies } from '../../../kernel/currencies.js';
+import { withRawField } from '../../../kernel/raw-json.js';
 import { parseTime } from '../../../kernel/time.js';
 import type { CsvOptions } from '../options.js';
 import { counted, quoted, type RowSink, type Text } from '../rows.js';
@@ -161,7 +162,7 @@ class Table {
 function jsonOf(row: Draft): string {
   const { metadata } = row;
   if (metadata === undefined || !isJsonText(metadata)) return JSON.stringify(row);
-  return `${JSON.stringify({ ...row, metadata: undefined }).slice(0, -1)},"metadata":${metadata}}`;
+  return withRawField(JSON.stringify({ ...row, metadata: undefined }), 'metadata', metadata);
 }
 
 function isJsonText(text: string): boolean {

@@ -1,6 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { stringify } from 'csv-stringify/sync';
 import { formatMajor } from '../../../kernel/currencies.js';
+import { openAtField, withRawField } from '../../../kernel/raw-json.js';
 import { DIGITS } from '../../../platform/http/source-view.js';
 import type { Statement } from '../../application/past-balances.js';
 import { occurredAtMsOf } from '../../domain/account-event.js';
@@ -33,11 +34,11 @@ export async function* statementJson(
 ): AsyncGenerator<string> {
   let balanceMinor = statement.openingBalanceMinor;
   let separator = '';
-  yield `${JSON.stringify(heading).slice(0, -1)},"openingBalanceMinor":"${balanceMinor}","items":[`;
+  yield `${openAtField(JSON.stringify(heading), 'openingBalanceMinor')}"${balanceMinor}","items":[`;
   for await (const page of statement.movements) {
     const lines = page.map((entry) => {
       balanceMinor += entry.changeMinor;
-      return `${recordedEntryJson(entry).slice(0, -1)},"runningBalanceMinor":"${balanceMinor}"}`;
+      return withRawField(recordedEntryJson(entry), 'runningBalanceMinor', `"${balanceMinor}"`);
     });
     yield separator + lines.join(',');
     separator = ',';

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { ApiProperty } from '@nestjs/swagger';
+import { openAtField } from '../../../kernel/raw-json.js';
 import { type Claim, EntryView, type LedgerQueries, recordedEntryJson } from '../../../ledger/index.js';
 import { DIGITS } from '../../../platform/http/source-view.js';
 import type { StoredDelivery } from '../../application/delivery-queries.js';
@@ -43,7 +44,7 @@ export async function deliveryJson(delivery: StoredDelivery, ledger: LedgerQueri
   };
   const found = await Promise.all(claimsIn(events).map((claim) => ledger.entryFor(claim)));
   const entries = new Set(found.flatMap((entry) => (entry ? recordedEntryJson(entry) : [])));
-  return `${JSON.stringify(fields).slice(0, -1)},"events":${events},"entries":[${[...entries].join()}]}`;
+  return `${openAtField(JSON.stringify(fields), 'events')}${events},"entries":[${[...entries].join()}]}`;
 }
 
 function claimsIn(events: string): Claim[] {
