@@ -88,6 +88,26 @@ export async function pageOf<Row, Item>(
   return { items: rows.slice(0, limit).map(present), next };
 }
 
+interface IdPaging {
+  readonly afterId: string | null;
+  readonly newestFirst: boolean;
+  readonly limit: number;
+}
+
+/** What a query asks of a list that is ordered by row id. */
+export function idPaging(query: OrderedPageQuery): IdPaging {
+  return { afterId: keyAfter(query, isRowId), newestFirst: query.order === 'newest', limit: query.limit };
+}
+
+export function pageById<Row, Item>(
+  query: OrderedPageQuery,
+  find: (paging: IdPaging) => Promise<Row[]>,
+  idOf: (row: Row) => string,
+  present: (row: Row) => Item,
+): Promise<Page<Item>> {
+  return pageOf(query, (limit) => find({ ...idPaging(query), limit }), idOf, present);
+}
+
 /** For items that are JSON text already. */
 export function pageJson({ items, next }: Page<string>): string {
   return `{"items":[${items.join(',')}],"next":${JSON.stringify(next)}}`;

@@ -3,14 +3,7 @@ import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { Settings } from '../../../platform/config/settings.js';
 import { KeyName, Needs } from '../../../platform/http/api-keys.js';
-import {
-  ApiPage,
-  isRowId,
-  keyAfter,
-  OrderedPageQuery,
-  type Page,
-  pageOf,
-} from '../../../platform/http/paging.js';
+import { ApiPage, isRowId, OrderedPageQuery, type Page, pageById } from '../../../platform/http/paging.js';
 import { IdParameter, WaitParameter } from '../../../platform/http/parameters.js';
 import { ApiProblems, Problem } from '../../../platform/http/problem.js';
 import { Quarantine } from '../../../platform/quarantine/quarantine.js';
@@ -66,10 +59,9 @@ export class RepairsController {
   @ApiOperation({ summary: 'Every repair, with who asked for it and why' })
   @ApiPage(RepairView)
   list(@Query() query: RepairsQuery): Promise<Page<RepairView>> {
-    const from = { afterId: keyAfter(query, isRowId), newestFirst: query.order === 'newest' };
-    return pageOf(
+    return pageById(
       query,
-      (limit) => this.queries.list(query.accountId ?? null, { ...from, limit }),
+      (paging) => this.queries.list(query.accountId ?? null, paging),
       ({ position }) => position,
       repairView,
     );

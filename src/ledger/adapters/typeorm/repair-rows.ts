@@ -2,6 +2,7 @@ import { Column, Entity, type EntityManager, Generated, Index, PrimaryColumn } f
 import type { RecordBatch } from '../../../kernel/records.js';
 import { coalesce } from '../../../platform/coalesce.js';
 import type { Database } from '../../../platform/postgres/database.js';
+import { idOrder } from '../../../platform/postgres/id-order.js';
 import { timestampOf } from '../../../platform/postgres/timestamp.js';
 import type { ListedRepair, RepairQueries } from '../../application/request-repairs.js';
 import {
@@ -105,12 +106,11 @@ export class TypeOrmRepairQueries implements RepairQueries {
     return (await this.find("aim = $1 AND outcome = 'applied' ORDER BY position", aim)).at(-1) ?? null;
   }
 
-  readonly list: RepairQueries['list'] = (accountId, { afterId, newestFirst, limit }) =>
-    this.find(
-      `($1::text IS NULL OR account_id = $1) AND ($2::bigint IS NULL OR position ${newestFirst ? '<' : '>'} $2)
-       ORDER BY position ${newestFirst ? 'DESC' : ''} LIMIT $3`,
-      ...[accountId, afterId, limit],
-    );
+  readonly list: RepairQueries['list'] = (accountId, { afterId, newestFirst, limit }) => {
+    const { beyond, order } = idOrder('position', '$2', newestFirst);
+    const which = `($1::text IS NULL OR account_id = $1) AND ${beyond} ORDER BY ${order} LIMIT $3`;
+    return this.find(which, accountId, afterId, limit);
+  };
 
   private async find(which: string, ...parameters: unknown[]): Promise<ListedRepair[]> {
     return (await this.database.query<RepairRow>(`SELECT * FROM repairs WHERE ${which}`, parameters)).map(

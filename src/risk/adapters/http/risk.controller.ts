@@ -4,14 +4,7 @@ import type { FastifyReply } from 'fastify';
 import { describeFaults } from '../../../kernel/json-fields.js';
 import { ChangeSignal } from '../../../platform/change-signal.js';
 import { Needs } from '../../../platform/http/api-keys.js';
-import {
-  ApiPage,
-  isRowId,
-  keyAfter,
-  OrderedPageQuery,
-  type Page,
-  pageOf,
-} from '../../../platform/http/paging.js';
+import { ApiPage, OrderedPageQuery, type Page, pageById } from '../../../platform/http/paging.js';
 import { ChoiceParameter, WaitParameter } from '../../../platform/http/parameters.js';
 import { ApiProblems, Problem } from '../../../platform/http/problem.js';
 import {
@@ -96,11 +89,5 @@ function decisionsPage(
   query: OrderedPageQuery,
   find: (paging: Paging) => Promise<StoredDecision[]>,
 ): Promise<Page<DecisionView>> {
-  const from = { afterId: keyAfter(query, isRowId), newestFirst: query.order === 'newest' };
-  return pageOf(
-    query,
-    (limit) => find({ ...from, limit }),
-    ({ id }) => id,
-    publicDecision,
-  );
+  return pageById(query, find, ({ id }) => id, publicDecision);
 }

@@ -1,5 +1,6 @@
 import { coalesce } from '../../../platform/coalesce.js';
 import type { Database } from '../../../platform/postgres/database.js';
+import { idOrder } from '../../../platform/postgres/id-order.js';
 import { type EventKey, keyText } from '../../application/decision.js';
 import type { Paging, RiskQueries, StoredDecision } from '../../application/risk-queries.js';
 import type { Verdict } from '../../domain/evaluate.js';
@@ -29,10 +30,10 @@ export class TypeOrmRiskQueries implements RiskQueries {
     wanted: readonly string[],
     { afterId, newestFirst, limit }: Paging,
   ): Promise<StoredDecision[]> {
-    const [beyond, order] = newestFirst ? ['<', 'id DESC'] : ['>', 'id'];
+    const { beyond, order } = idOrder('id', '$2', newestFirst);
     const rows = await this.database.query<DecisionRow>(
       `SELECT found.* FROM unnest($1::text[]) AS wanted, LATERAL (
-         SELECT * FROM risk_decisions WHERE ${which} AND ($2::bigint IS NULL OR id ${beyond} $2) ORDER BY ${order} LIMIT $3
+         SELECT * FROM risk_decisions WHERE ${which} AND ${beyond} ORDER BY ${order} LIMIT $3
        ) AS found ORDER BY ${order} LIMIT $3`,
       [wanted, afterId, limit],
     );

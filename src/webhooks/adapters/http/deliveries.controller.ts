@@ -5,8 +5,8 @@ import { KeyName, Needs } from '../../../platform/http/api-keys.js';
 import {
   ApiPage,
   cursorOf,
+  idPaging,
   isRowId,
-  keyAfter,
   OrderedPageQuery,
   type Page,
   pageJson,
@@ -50,8 +50,7 @@ export class DeliveriesController {
   @ApiOperation({ summary: 'Stored deliveries, with their bodies and the entries that they led to' })
   @ApiPage(DeliveryView)
   async list(@Param('source') source: string, @Query() query: DeliveriesQuery): Promise<string> {
-    const filter = { ...query, afterId: keyAfter(query, isRowId), newestFirst: query.order === 'newest' };
-    const { items, more } = await this.queries.page(source, filter);
+    const { items, more } = await this.queries.page(source, { ...query, ...idPaging(query) });
     return pageJson({
       items: await Promise.all(items.map((delivery) => deliveryJson(delivery, this.ledger))),
       next: more ? cursorOf(String(items.at(-1)?.id)) : null,

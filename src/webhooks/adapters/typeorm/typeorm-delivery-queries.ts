@@ -1,4 +1,5 @@
 import type { Database } from '../../../platform/postgres/database.js';
+import { idOrder } from '../../../platform/postgres/id-order.js';
 import { sizedPage } from '../../../platform/postgres/sized-page.js';
 import type { DeliveryFilter, DeliveryQueries, StoredDelivery } from '../../application/delivery-queries.js';
 import type { DeliveryRow } from './delivery-row.js';
@@ -19,6 +20,7 @@ export class TypeOrmDeliveryQueries implements DeliveryQueries {
 
   async page(source: string, filter: DeliveryFilter): Promise<{ items: StoredDelivery[]; more: boolean }> {
     const { id, key, status, correlationId, afterId, newestFirst, limit } = filter;
+    const { beyond, order } = idOrder('id', '$6', newestFirst);
     // Few rows match a key or a correlation id. OFFSET keeps the planner from walking the whole source for them.
     const fence = (key ?? correlationId) === undefined ? '' : 'OFFSET 0';
     const { rows, more } = await sizedPage<DeliveryRow>(this.database, {
@@ -26,10 +28,10 @@ export class TypeOrmDeliveryQueries implements DeliveryQueries {
         SELECT * FROM webhook_deliveries
         WHERE source = $1 AND ($2::bigint IS NULL OR id = $2) AND ($3::text IS NULL OR key = $3)
           AND ($4::text IS NULL OR status = $4) AND ($5::text IS NULL OR correlation_ids @> ARRAY[$5])
-          AND ($6::bigint IS NULL OR id ${newestFirst ? '<' : '>'} $6) ${fence}
+          AND ${beyond} ${fence}
       ) AS matching`,
       parameters: [source, id, key, status, correlationId, afterId],
-      order: newestFirst ? 'id DESC' : 'id',
+      order,
       bytes: 'length(body) + octet_length(events)',
       limit,
     });
