@@ -25,6 +25,15 @@ export function notEmpty(text: string): string {
   return text;
 }
 
+/** Otherwise the last value would win, and a filter would match less than was asked. */
+export function onlyOnce(option: Option): Option {
+  const parse = option.parseArg ?? notEmpty;
+  return option.argParser((text, earlier: string | undefined) => {
+    if (earlier !== undefined) throw new InvalidArgumentError('This flag may be given only once.');
+    return parse(text, text);
+  });
+}
+
 function knownEncoding(name: string): string {
   try {
     return new TextDecoder(name).encoding;

@@ -12,7 +12,8 @@ import type { TopicsOptions } from './topics.js';
 
 export const program = new Command('convoy-ledger')
   .description('Exact balances in PostgreSQL from a Kafka stream of account events.')
-  .version(VERSION)
+  // With the usual -V, any id or reason that starts so would print the version and exit 0.
+  .version(VERSION, '--version')
   .showHelpAfterError('Add --help for usage.')
   .configureHelp({ showGlobalOptions: true })
   .addHelpText(

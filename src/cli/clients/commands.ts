@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { integerFrom, jsonOption, notEmpty } from '../flags.js';
+import { integerFrom, jsonOption, notEmpty, onlyOnce } from '../flags.js';
 import type { BalanceOptions } from './balance.js';
 import type { QuarantineOptions } from './quarantine.js';
 import type { RepairOptions, RepairsOptions } from './repairs.js';
@@ -45,7 +45,7 @@ export function addClientCommands(program: Command): void {
   program
     .command('repairs')
     .description('list the repairs, with who asked for each and why')
-    .option('--account <id>', "only this account's", notEmpty)
+    .addOption(onlyOnce(new Option('--account <id>', "only this account's")))
     .option('--newest', 'the newest first')
     .addOption(jsonOption())
     .action(async (options: RepairsOptions) => (await import('./repairs.js')).listRepairs(options));
@@ -81,20 +81,28 @@ function addGapCommands(gaps: Command): void {
 function addQuarantineCommands(quarantine: Command): void {
   quarantine
     .description('list the records that were invalid or in conflict, or repair them')
-    .option('--account <id>', 'only records that name this account or, in the risk stream, user', notEmpty)
     .addOption(
-      new Option('--cause <cause>', 'only those with this cause').choices([
-        'invalid',
-        'conflict',
-        'already_open',
-      ]),
+      onlyOnce(
+        new Option('--account <id>', 'only records that name this account or, in the risk stream, user'),
+      ),
     )
     .addOption(
-      new Option('--stream <name>', 'whose records (default: accounts)').choices([
-        'accounts',
-        'webhooks',
-        'risk',
-      ]),
+      onlyOnce(
+        new Option('--cause <cause>', 'only those with this cause').choices([
+          'invalid',
+          'conflict',
+          'already_open',
+        ]),
+      ),
+    )
+    .addOption(
+      onlyOnce(
+        new Option('--stream <name>', 'whose records (default: accounts)').choices([
+          'accounts',
+          'webhooks',
+          'risk',
+        ]),
+      ),
     )
     .option('--resolved', 'list those that were retried or dismissed')
     .addOption(jsonOption())
