@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 import { ConsoleRig, pressByKeyboard, shows, visit } from '../support/console-rig.js';
-import { credit, debit, hold } from '../support/events.js';
+import { credit, debit, hold, plain } from '../support/events.js';
 import { SECRETS } from '../support/instance.js';
 import { eventually } from '../support/wait.js';
 
@@ -128,6 +128,46 @@ test('pages through quarantine, and dismisses all that match a filter', async ()
 
   await shows(page, 'No open record matches.');
   expect(await rig.api.balance(ODD_ID)).toMatchObject({ quarantinedEvents: 1 });
+});
+
+test('offers no repair by filter while the typed filter is not the applied one', async () => {
+  const page = await rig.signIn(SECRETS.admin);
+  await visit(page, 'quarantine');
+  const dismissAll = page.getByRole('button', { name: 'Dismiss all' });
+  await dismissAll.click();
+  await shows(page, 'Dismiss every open record, of all accounts');
+  await page.keyboard.press('Escape');
+
+  await page.getByLabel('Account id').fill('two  spaces');
+  await dismissAll.waitFor({ state: 'detached' });
+  await page.keyboard.press('Enter');
+  await dismissAll.click();
+  expect(await page.locator('dialog h2').innerText()).toBe(
+    'Dismiss every open record, of account "two  spaces"',
+  );
+});
+
+test("leads from a gap to a cause that has only the account's key, and to no other record", async () => {
+  await rig.ledger.send([{ key: 'torn', value: '{"accountId":"torn","sequence":1,' }]);
+  await rig.feed([credit('torn', 2, 100), credit('torn', 3, 'later')]);
+  const page = await rig.signIn(SECRETS.admin);
+  await page.getByRole('row', { name: /torn/ }).getByRole('link', { name: 'Quarantined record' }).click();
+  await page.getByRole('table', { name: 'Quarantined records' }).getByText('not JSON').waitFor();
+
+  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await confirm(page, 'cut short', 'The repair was applied.');
+  await shows(page, /^Record \d+ is not open\.$/);
+});
+
+test('shows what a reversal undid, and nothing of others under the id ".."', async () => {
+  await rig.feed([credit('undone', 1, 1234), plain('undone', 2, 'reversal', { reverses: 1 })]);
+  const page = await rig.signIn(SECRETS.read);
+  await visit(page, 'accounts?id=undone');
+  await page.getByRole('row', { name: /reversal of number 1 -12\.34 BRL 0\.00 BRL/ }).waitFor();
+
+  await visit(page, 'risk?userId=..');
+  await shows(page, 'A browser cannot ask for the id');
+  expect(await page.getByRole('table').count()).toBe(0);
 });
 
 test('says why a retry is refused, dismisses a parked event and replays a delivery', async () => {

@@ -12,6 +12,9 @@ export function withQuery(path: string, query: Query): string {
 
 export const accountPath = (accountId: string): string => `accounts/${encodeURIComponent(accountId)}`;
 
+/** The API reads one quarantined record only as a page, which starts after the id before it. */
+export const cursorBefore = (id: string): string => btoa(String(BigInt(id) - 1n)).replaceAll('=', '');
+
 export const messageOf = (error: unknown): string => (error as Error).message;
 
 /** `path` follows `v1/`. A body makes it a POST. Every failure has a message for people. */
@@ -19,6 +22,9 @@ export async function request<Answer>(
   path: string,
   { body, secret = session.read()?.secret }: { body?: object; secret?: string } = {},
 ): Promise<Answer> {
+  // A browser resolves these as it would folders, and so asks another route.
+  if (/^[^?]*\/\.\.?\//.test(path))
+    throw new Error('A browser cannot ask for the id "." or "..". Use the command line or the REST API.');
   // Relative, so that the console also works under a proxy's prefix.
   const response = await fetch(`v1/${path}`, {
     method: body ? 'POST' : 'GET',

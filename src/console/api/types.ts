@@ -74,6 +74,10 @@ export interface Entry extends AccountEvent {
   sequence: number | null;
   outcome: 'posted' | 'declined';
   reason: string | null;
+  holdId: string | null;
+  reverses: number | null;
+  reversesEventId: string | null;
+  changeMinor: string;
   balanceAfterMinor: string;
   expectedBalanceMinor: string | null;
   driftMinor: string | null;

@@ -9,6 +9,9 @@ const LINE = '#14a394';
 const FILL = '#14a39422';
 const AXIS = { stroke: '#7b8794', grid: { stroke: '#7b879426', width: 1 }, ticks: { show: false }, gap: 8 };
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 4 });
+const SCIENTIFIC = new Intl.NumberFormat('en', { notation: 'scientific', maximumSignificantDigits: 3 });
+/** Past trillions, a compact label grows wider than the axis. */
+const tickLabel = (tick: number): string => (Math.abs(tick) < 1e15 ? COMPACT : SCIENTIFIC).format(tick);
 
 export interface Point {
   readonly atMs: number;
@@ -89,7 +92,7 @@ function optionsFor(
         space: 90,
         values: (_, ticks, _axis, _space, step) => ticks.map((ms) => timeLabel(ms, step)),
       },
-      { ...AXIS, size: 52, values: (_, ticks) => ticks.map((tick) => COMPACT.format(tick)) },
+      { ...AXIS, size: 60, values: (_, ticks) => ticks.map(tickLabel) },
     ],
     series: [
       {

@@ -1,5 +1,5 @@
-import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { words } from '../format.js';
 import { linkTo, type Route } from '../route.js';
 
@@ -17,61 +17,61 @@ export function Filters({
   route,
   fields,
   verb = 'Filter',
+  children,
 }: {
   route: Route;
   fields: Field[];
   verb?: string;
+  /** Buttons that act on the filter. Withheld while a field shows text that is not applied. */
+  children?: ComponentChildren;
 }): JSX.Element {
+  const [typed, setTyped] = useState<Route['query']>({});
+  useLayoutEffect(() => setTyped({}), [linkTo(route.view, route.query)]);
+  const isApplied = Object.entries(typed).every(([name, text]) => text === (route.query[name] ?? ''));
   const apply = (form: HTMLFormElement): void => {
     location.hash = linkTo(route.view, Object.fromEntries(new FormData(form)) as Record<string, string>);
   };
   return (
-    <form
-      class="filters"
-      role="search"
-      onSubmit={(event) => {
-        event.preventDefault();
-        apply(event.currentTarget);
-      }}
-    >
-      {fields.map(({ name, label, choices }) => (
-        <div key={name}>
-          <label for={name}>{label}</label>
-          {choices ? (
-            <select
-              id={name}
-              name={name}
-              value={route.query[name] ?? choices[0]}
-              onChange={(event) => event.currentTarget.form?.requestSubmit()}
-            >
-              {choices.map((choice) => (
-                <option key={choice} value={choice}>
-                  {words(choice) || 'any'}
-                </option>
-              ))}
-            </select>
-          ) : (
-            <TextField name={name} applied={route.query[name] ?? ''} />
-          )}
-        </div>
-      ))}
-      {fields.some(({ choices }) => !choices) && <button>{verb}</button>}
-    </form>
-  );
-}
-
-/** Has its own state, so that a poll does not undo what is being typed. */
-function TextField({ name, applied }: { name: string; applied: string }): JSX.Element {
-  const [text, setText] = useState(applied);
-  useEffect(() => setText(applied), [applied]);
-  return (
-    <input
-      id={name}
-      name={name}
-      type="search"
-      spellcheck={false}
-      value={text}
-      onInput={(event) => setText(event.currentTarget.value)}
-    />
+    <div class="toolbar">
+      <form
+        class="filters"
+        role="search"
+        onSubmit={(event) => {
+          event.preventDefault();
+          apply(event.currentTarget);
+        }}
+      >
+        {fields.map(({ name, label, choices }) => (
+          <div key={name}>
+            <label for={name}>{label}</label>
+            {choices ? (
+              <select
+                id={name}
+                name={name}
+                value={route.query[name] ?? choices[0]}
+                onChange={(event) => event.currentTarget.form?.requestSubmit()}
+              >
+                {choices.map((choice) => (
+                  <option key={choice} value={choice}>
+                    {words(choice) || 'any'}
+                  </option>
+                ))}
+              </select>
+            ) : (
+              <input
+                id={name}
+                name={name}
+                type="search"
+                spellcheck={false}
+                value={typed[name] ?? route.query[name] ?? ''}
+                onInput={(event) => setTyped({ ...typed, [name]: event.currentTarget.value })}
+              />
+            )}
+          </div>
+        ))}
+        {fields.some(({ choices }) => !choices) && <button>{verb}</button>}
+      </form>
+      {children && isApplied && <div class="buttons">{children}</div>}
+    </div>
   );
 }

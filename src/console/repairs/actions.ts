@@ -1,6 +1,6 @@
-import { accountPath, type Query, request, withQuery } from '../api/client.js';
+import { accountPath, request, withQuery } from '../api/client.js';
 import type { Delivery, Gap, Page, Repair } from '../api/types.js';
-import { counted } from '../format.js';
+import { counted, words } from '../format.js';
 
 /** Something that an admin confirms in a dialog. */
 export interface Action {
@@ -12,7 +12,7 @@ export interface Action {
   run(reason: string, onProgress: (progress: string) => void): Promise<string>;
 }
 
-type Resolution = 'retry' | 'dismiss';
+export type Resolution = 'retry' | 'dismiss';
 
 const OUTCOMES: Record<Repair['outcome'], string> = {
   applied: 'The repair was applied.',
@@ -46,7 +46,7 @@ function repair(path: string, fields: object = {}): Pick<Action, 'takesReason' |
 export function skipGap(accountId: string, { missingSequence: sequence }: Gap): Action {
   return {
     verb: 'Skip',
-    title: `Skip number ${sequence} of ${accountId}`,
+    title: `Skip number ${sequence} of "${accountId}"`,
     effect:
       'The number is taken with no money moved, and the parked events that follow it are applied. This cannot be undone.',
     ...repair(`${accountPath(accountId)}/gap/skip`, { sequence }),
@@ -56,7 +56,7 @@ export function skipGap(accountId: string, { missingSequence: sequence }: Gap): 
 export function dismissParked(accountId: string, sequence: number): Action {
   return {
     verb: 'Dismiss',
-    title: `Dismiss parked event ${sequence} of ${accountId}`,
+    title: `Dismiss parked event ${sequence} of "${accountId}"`,
     effect: 'The event will never be applied, and its number becomes free for another.',
     ...repair(`${accountPath(accountId)}/parked/${sequence}/dismiss`),
   };
@@ -72,13 +72,18 @@ export function resolveRecord(resolution: Resolution, id: string): Action {
   };
 }
 
-export function resolveMatching(resolution: Resolution, filter: Query): Action {
+export function resolveMatching(
+  resolution: Resolution,
+  filter: { stream: string; accountId?: string; reason?: string },
+): Action {
   const { verb, effect } = RESOLUTIONS[resolution];
-  const terms = Object.entries(filter).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
+  const subject = filter.stream === 'risk' ? 'user' : 'account';
+  const cause = filter.reason ? ` with the cause ${words(filter.reason)}` : '';
+  const whose = filter.accountId ? `${subject} "${filter.accountId}"` : `all ${subject}s`;
   return {
     verb: `${verb} all`,
-    title: `${verb} every open record with ${terms.join(', ')}`,
-    effect: `This covers all pages. ${effect}`,
+    title: `${verb} every open record${cause}, of ${whose}`,
+    effect: `This covers all pages of the ${filter.stream} stream, and records that arrive meanwhile. ${effect}`,
     takesReason: true,
     run: async (reason, onProgress) => {
       const tally = new Map<string, number>();

@@ -11,9 +11,30 @@ interface OfAccount {
   account: Balance;
 }
 
+/** The entry or hold that an entry acts on. */
+function objectOf({ type, reverses, reversesEventId, holdId }: Entry): string | null {
+  if (type !== 'reversal') return holdId;
+  return reverses === null ? `of ${String(reversesEventId)}` : `of number ${reverses}`;
+}
+
+function amountOf(event: Entry | ParkedEvent, account: Balance): string | false {
+  // A reversal names no amount, yet it moves money.
+  if (event.type === 'reversal' && 'outcome' in event)
+    return event.outcome === 'posted' && formatMoney(event.changeMinor, account.currency, account);
+  return event.amountMinor !== null && formatMoney(event.amountMinor, event.currency, account);
+}
+
 const eventColumns = (account: Balance): Column<Entry | ParkedEvent>[] => [
   ['Number', (event) => event.sequence ?? <span class="quiet">none</span>],
-  ['Type', (event) => event.type],
+  [
+    'Type',
+    (event) => (
+      <>
+        {event.type}
+        <Note>{'outcome' in event && objectOf(event)}</Note>
+      </>
+    ),
+  ],
   [
     'Reference',
     (event) => (
@@ -24,11 +45,7 @@ const eventColumns = (account: Balance): Column<Entry | ParkedEvent>[] => [
     ),
     'prose',
   ],
-  [
-    'Amount',
-    ({ amountMinor, currency }) => amountMinor !== null && formatMoney(amountMinor, currency, account),
-    'number',
-  ],
+  ['Amount', (event) => amountOf(event, account), 'number'],
 ];
 
 export function Entries({ account }: OfAccount): JSX.Element {

@@ -45,11 +45,11 @@ export function Gaps(): JSX.Element {
   );
 }
 
-function Cause({ accountId, probableCause: cause }: AccountGap): JSX.Element {
+function Cause({ probableCause: cause }: AccountGap): JSX.Element {
   if (!cause) return <span class="quiet">None in quarantine. The event may not have been sent.</span>;
   return (
     <>
-      <a href={linkTo('quarantine', { accountId })}>
+      <a href={linkTo('quarantine', { record: cause.id })}>
         Quarantined record {cause.id} ({words(cause.reason)})
       </a>
       <Note>{cause.detail}</Note>
