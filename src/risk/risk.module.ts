@@ -25,7 +25,9 @@ import { SubmitEvents } from './application/submit-events.js';
 import { type KeptTimeline, Timelines } from './application/timelines.js';
 import { riskSubscription } from './subscription.js';
 
-const CACHE_BYTES = 96 * 2 ** 20;
+const CACHE_BYTES = 80 * 2 ** 20;
+/** What the cache itself spends on a user. */
+const ENTRY_BYTES = 160;
 
 /** Plugs the adapters into the use cases, for the roles that this instance runs. */
 @Module({})
@@ -58,7 +60,7 @@ function engine(settings: Settings): Provider[] {
   const rules = readRulesFile(settings.RISK_RULES_FILE);
   const cache = new LRUCache<string, KeptTimeline>({
     maxSize: CACHE_BYTES,
-    sizeCalculation: ({ timeline }) => timeline.bytes,
+    sizeCalculation: ({ timeline }, userId) => ENTRY_BYTES + userId.length + timeline.bytes,
   });
   const timelines = new Timelines(rules, cache);
   const barrier = (progress: Progress, store: TypeOrmRiskStore): ReadBarrier =>

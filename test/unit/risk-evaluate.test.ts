@@ -128,7 +128,7 @@ test('the evaluator agrees with a scan of the whole history', () => {
 
     history.forEach(({ fields, forgets }, index) => {
       // As much as can go without touching the window of any event still to come.
-      if (forgets) timeline.forgetThrough(Math.min(...times.slice(index)) - rules.longestWindowMs);
+      if (forgets) timeline.advanceTo(Math.min(...times.slice(index)));
       const sent = { userId: 'u', timestamp: times[index], ...fields };
       const event = parseRiskEvent(Buffer.from(JSON.stringify(sent)), 0) as RiskEvent;
       arrived.push(sent);

@@ -28,6 +28,7 @@ export interface Rule {
 export class RuleSet {
   readonly windows: readonly Window[];
   readonly longestWindowMs: number;
+  private readonly currencies: readonly (string | null)[];
 
   constructor(
     readonly version: string,
@@ -35,5 +36,18 @@ export class RuleSet {
   ) {
     this.windows = rules.flatMap(({ window }) => window ?? []);
     this.longestWindowMs = Math.max(0, ...this.windows.map(({ withinMs }) => withinMs));
+    this.currencies = this.windows.flatMap((window) =>
+      window.kind === 'sum' ? [...window.aboveMinor.keys()] : [],
+    );
+  }
+
+  /** A number for each window or, in a sum, for each of its currencies. */
+  slotOf(window: Window, currency: string | null): number {
+    const row = window.kind === 'sum' ? 1 + this.currencies.indexOf(currency) : 0;
+    return row * this.windows.length + this.windows.indexOf(window);
+  }
+
+  windowOf(slot: number): Window {
+    return this.windows[slot % this.windows.length] as Window;
   }
 }

@@ -1,83 +1,67 @@
 import { meetsAll } from './condition.js';
 import { fieldOf, type RiskEvent } from './risk-event.js';
 import type { RuleSet, Window } from './rule.js';
-import { Distinct, Series, Sum } from './series.js';
+import { Distinct, Sum } from './series.js';
+import { FewTraces, type Trace, type Traces } from './traces.js';
 
-const BYTES_PER_SERIES = 400;
-const BYTES_PER_VALUE = 40;
-
-type Value = bigint | string | null;
+const MOST_SCANNED = 32;
+const OWN_BYTES = 80;
 
 /** What the rules need to know of one user's past. Events may be added in any order of time. */
 export class Timeline {
-  /** For each window one series or, for a sum, one for each currency. */
-  private readonly series = new Map<number | string, Series<Value>>();
-  private valuesAdded = 0;
+  private traces: Traces = new FewTraces();
+  private tracesAdded = 0;
   private textBytes = 0;
 
-  /** It is complete for times after `afterMs`. */
+  /** It keeps only what events at or after `fromMs` need. */
   constructor(
     private readonly rules: RuleSet,
-    public afterMs = -Infinity,
+    public fromMs = -Infinity,
   ) {}
-
-  get size(): number {
-    let size = 0;
-    for (const { length } of this.series.values()) size += length;
-    return size;
-  }
 
   /** An estimate. */
   get bytes(): number {
-    const bytesPerValue = BYTES_PER_VALUE + this.textBytes / (this.valuesAdded || 1);
-    return Math.ceil(BYTES_PER_SERIES * (1 + this.series.size) + bytesPerValue * this.size);
+    const { bytes, size } = this.traces;
+    return OWN_BYTES + bytes + Math.ceil((size * this.textBytes) / (this.tracesAdded || 1));
   }
 
   add(event: RiskEvent): void {
     for (const window of this.rules.windows) {
-      const value = meetsAll(event, window.where) ? valueFor(window, event) : undefined;
-      if (value === undefined) continue;
-      const key = this.keyOf(window, event);
-      let series = this.series.get(key);
-      if (!series) this.series.set(key, (series = new Series()));
-      series.insert(event.timestampMs, value);
-      this.valuesAdded++;
-      if (typeof value === 'string') this.textBytes += 2 * value.length;
+      if (event.timestampMs <= this.fromMs - window.withinMs || !meetsAll(event, window.where)) continue;
+      const trace = traceIn(window, event);
+      if (trace === undefined) continue;
+      this.traces.insert(this.rules.slotOf(window, event.currency), event.timestampMs, trace);
+      this.tracesAdded++;
+      if (typeof trace === 'string') this.textBytes += 2 * trace.length;
     }
+    if (this.traces instanceof FewTraces && this.traces.size > MOST_SCANNED)
+      this.traces = this.traces.asMany();
   }
 
-  count(window: Window, at: RiskEvent): number {
-    return this.seriesOf(window, at)?.count(at.timestampMs - window.withinMs, at.timestampMs) ?? 0;
+  count(window: Window, { timestampMs }: RiskEvent): number {
+    return this.traces.count(this.rules.slotOf(window, null), timestampMs - window.withinMs, timestampMs);
   }
 
   /** In the event's own currency. */
-  sum(window: Window, at: RiskEvent): bigint {
-    const series = this.seriesOf<bigint>(window, at);
-    return series?.tallied(at.timestampMs - window.withinMs, at.timestampMs, Sum).totalMinor ?? 0n;
+  sum(window: Window, { timestampMs, currency }: RiskEvent): bigint {
+    const slot = this.rules.slotOf(window, currency);
+    return this.traces.tallied(slot, timestampMs - window.withinMs, timestampMs, Sum).totalMinor;
   }
 
-  distinct(window: Window, at: RiskEvent): number {
-    const series = this.seriesOf<string>(window, at);
-    return series?.tallied(at.timestampMs - window.withinMs, at.timestampMs, Distinct).counts.size ?? 0;
+  distinct(window: Window, { timestampMs }: RiskEvent): number {
+    const slot = this.rules.slotOf(window, null);
+    return this.traces.tallied(slot, timestampMs - window.withinMs, timestampMs, Distinct).counts.size;
   }
 
-  forgetThrough(ms: number): void {
-    for (const series of this.series.values()) series.forgetThrough(ms);
-    this.afterMs = Math.max(this.afterMs, ms);
-  }
-
-  private seriesOf<Kind extends Value>(window: Window, at: RiskEvent): Series<Kind> | undefined {
-    return this.series.get(this.keyOf(window, at)) as Series<Kind> | undefined;
-  }
-
-  private keyOf(window: Window, { currency }: RiskEvent): number | string {
-    const index = this.rules.windows.indexOf(window);
-    return window.kind === 'sum' ? `${index} ${String(currency)}` : index;
+  /** Forgets what only events before `fromMs` would need. */
+  advanceTo(fromMs: number): void {
+    this.traces.forget((slot) => fromMs - this.rules.windowOf(slot).withinMs);
+    this.fromMs = Math.max(this.fromMs, fromMs);
   }
 }
 
 /** Undefined if the event adds nothing to the window. */
-function valueFor(window: Window, event: RiskEvent): Value | undefined {
+function traceIn(window: Window, event: RiskEvent): Trace | undefined {
   if (window.kind === 'distinct') return fieldOf(event, window.field) ?? undefined;
   if (window.kind !== 'sum') return null;
   return window.aboveMinor.has(event.currency ?? '') ? (event.amountMinor ?? undefined) : undefined;
