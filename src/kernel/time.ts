@@ -28,6 +28,10 @@ export function parseTime(value: unknown): number | undefined {
 const MS_PER_DAY = 86_400_000;
 const MAX_KEPT_DAYS = 1_000;
 const dayTexts = new Map<number, string>();
+const padded = (value: number, width = 2): string => String(Math.floor(value)).padStart(width, '0');
+const MINUTE_TEXTS = Array.from({ length: 1440 }, (_, n) => `${padded(n / 60)}:${padded(n % 60)}:`);
+const SECOND_TEXTS = Array.from({ length: 60 }, (_, n) => `${padded(n)}.`);
+const MS_TEXTS = Array.from({ length: 1000 }, (_, n) => `${padded(n, 3)}Z`);
 
 /** As toISOString, which takes several times as long. Times mostly come from a few days. */
 export function formatTime(ms: number): string {
@@ -37,10 +41,9 @@ export function formatTime(ms: number): string {
     if (dayTexts.size === MAX_KEPT_DAYS) dayTexts.clear();
     dayTexts.set(day, (date = new Date(ms).toISOString().slice(0, 11)));
   }
-  const inDay = ms - day * MS_PER_DAY;
-  const part = (unitMs: number, count: number, width = 2): string =>
-    String(Math.floor(inDay / unitMs) % count).padStart(width, '0');
-  return `${date}${part(3_600_000, 24)}:${part(60_000, 60)}:${part(1000, 60)}.${part(1, 1000, 3)}Z`;
+  const inDay = Math.floor(ms - day * MS_PER_DAY);
+  const second = Math.floor(inDay / 1000);
+  return `${date}${MINUTE_TEXTS[Math.floor(second / 60)]}${SECOND_TEXTS[second % 60]}${MS_TEXTS[inDay % 1000]}`;
 }
 
 /** Date.parse reads February 30 as a day in March, refuses leap seconds, and takes three times as long. */

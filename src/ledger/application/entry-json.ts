@@ -27,7 +27,10 @@ export interface PublicEntry {
   source: { topic: string; partition: number; offset: string };
 }
 
-const text = (value: string | null): string => (value === null ? 'null' : JSON.stringify(value));
+const MAY_NEED_ESCAPING = /[^ !#-[\]-~]/;
+
+const text = (value: string | null): string =>
+  value !== null && MAY_NEED_ESCAPING.test(value) ? JSON.stringify(value) : plain(value);
 /** For values that need no escaping. */
 const plain = (value: string | bigint | null): string => (value === null ? 'null' : `"${value}"`);
 

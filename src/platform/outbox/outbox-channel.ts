@@ -1,18 +1,20 @@
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { QueryRunner } from 'typeorm';
 import type { Chores } from '../chores.js';
 import type { OrderedProducer } from '../kafka/producer/ordered-producer.js';
 import type { Database } from '../postgres/database.js';
-import type { OutboxRow } from './outbox-row.js';
+import { type OutboxRecord, pack, unpack } from './packed-records.js';
 
-/** Neither an id nor JSON text can hold this control character. */
-const SEPARATOR = '\x1e';
-const ROW_CHARACTERS = 256 * 1024;
 const ROUND_BYTES = 4 * 2 ** 20;
 const ROUND_ROWS = 1_000;
+const REMEMBERED = { max: 256, maxSize: 24 * 2 ** 20 };
 
-export interface OutboxRecord {
-  readonly key: string;
-  readonly json: string;
+interface TakenRow {
+  readonly tag: string;
+  /** Null if this instance remembers them. */
+  readonly records: string | null;
+  readonly more: boolean;
 }
 
 /**
@@ -22,6 +24,11 @@ export interface OutboxRecord {
 export class OutboxChannel {
   /** Call it after a commit, or the records wait for the next periodic look. */
   readonly wake: () => void;
+  /** Rows written here need not be read back. By a random tag, since a restore of the database reuses ids. */
+  private readonly written = new LRUCache<string, Buffer>({
+    ...REMEMBERED,
+    sizeCalculation: ({ length }) => length,
+  });
 
   /** Rows carry the name and not the topic, so that none is stranded when the topic's setting changes. */
   constructor(
@@ -35,16 +42,15 @@ export class OutboxChannel {
   }
 
   async enqueue(runner: QueryRunner, records: Iterable<OutboxRecord>): Promise<void> {
-    const insert = (packed: string): Promise<unknown> =>
-      runner.query('INSERT INTO outbox (channel, records) VALUES ($1, $2)', [this.name, packed]);
-    let packed = '';
-    for (const { key, json } of records) {
-      packed += key + SEPARATOR + json + SEPARATOR;
-      if (packed.length < ROW_CHARACTERS) continue;
-      await insert(packed);
-      packed = '';
+    for (const packed of pack(records)) {
+      const tag = randomUUID();
+      await runner.query('INSERT INTO outbox (channel, tag, records) VALUES ($1, $2, $3)', [
+        this.name,
+        tag,
+        packed,
+      ]);
+      this.written.set(tag, packed);
     }
-    if (packed !== '') await insert(packed);
   }
 
   /** Sends the oldest rows. Their deletion commits only once Kafka has them. */
@@ -56,29 +62,24 @@ export class OutboxChannel {
         "SELECT pg_advisory_xact_lock(hashtext('convoy-ledger outbox ' || $1)), set_config('synchronous_commit', 'off', true)",
         [this.name],
       );
-      const rows = await runner.manager.query<(OutboxRow & { more: boolean })[]>(
+      const known = new Map(this.written.entries());
+      const rows = await runner.manager.query<TakenRow[]>(
         `WITH oldest AS (
            SELECT id, sum(octet_length(records)) OVER (ORDER BY id) - octet_length(records) AS bytes_before,
              lead(id) OVER (ORDER BY id) IS NOT NULL AS more
            FROM outbox WHERE channel = $1 ORDER BY id LIMIT $2
          ), taken AS (
            DELETE FROM outbox USING oldest WHERE channel = $1 AND outbox.id = oldest.id AND bytes_before < $3
-           RETURNING outbox.id, records, more
+           RETURNING outbox.id, tag, CASE WHEN tag = ANY($4) THEN NULL ELSE records END AS records, more
          ) SELECT * FROM taken ORDER BY id`,
-        [this.name, ROUND_ROWS, ROUND_BYTES],
+        [this.name, ROUND_ROWS, ROUND_BYTES, [...known.keys()]],
       );
-      const sends: Promise<unknown>[] = [];
-      for (const { records } of rows) {
-        const bytes = Buffer.from(records);
-        for (let start = 0; start < bytes.length;) {
-          const keyEnd = bytes.indexOf(SEPARATOR.charCodeAt(0), start);
-          const end = bytes.indexOf(SEPARATOR.charCodeAt(0), keyEnd + 1);
-          const key = bytes.toString('utf8', start, keyEnd);
-          sends.push(this.producer.send(this.topic, key, bytes.subarray(keyEnd + 1, end)));
-          start = end + 1;
-        }
-      }
-      await Promise.all(sends);
+      await Promise.all(
+        rows.map(({ tag, records }) => {
+          this.written.delete(tag);
+          return this.producer.sendAll(this.topic, unpack(known.get(tag) ?? Buffer.from(records as string)));
+        }),
+      );
       return rows.at(-1)?.more ?? false;
     });
   }

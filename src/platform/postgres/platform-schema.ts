@@ -49,6 +49,16 @@ const CREATE_OUTBOX = `
   ALTER TABLE outbox ALTER records SET STORAGE EXTERNAL;
 `;
 
+const TAG_OUTBOX_ROWS = `
+  ALTER TABLE outbox ADD tag uuid;
+  -- LZ4 takes less time than writing what it saves. The default method takes more, so without LZ4 nothing is compressed.
+  DO $$ BEGIN
+    IF EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)) THEN
+      EXECUTE 'ALTER TABLE outbox ALTER records SET STORAGE EXTENDED, ALTER records SET COMPRESSION lz4';
+    END IF;
+  END $$;
+`;
+
 const ADD_RESOLUTIONS = `
   ALTER TABLE quarantined_records ADD resolution text;
   CREATE INDEX quarantined_records_open ON quarantined_records (source_topic, id) WHERE resolution IS NULL;
@@ -61,5 +71,6 @@ export const platformSchema: Schema = {
     sqlMigration('CreatePlatformTables1798761600000', CREATE_TABLES),
     sqlMigration('CreateOutbox1798934400000', CREATE_OUTBOX),
     sqlMigration('AddResolutions1799020800002', ADD_RESOLUTIONS),
+    sqlMigration('TagOutboxRows1799020800004', TAG_OUTBOX_ROWS),
   ],
 };

@@ -1,5 +1,6 @@
 import type { QueryRunner } from 'typeorm';
-import type { OutboxChannel, OutboxRecord } from '../../../platform/outbox/outbox-channel.js';
+import type { OutboxChannel } from '../../../platform/outbox/outbox-channel.js';
+import type { OutboxRecord } from '../../../platform/outbox/packed-records.js';
 import { entryJson } from '../../application/entry-json.js';
 import type { AccountChange } from '../../domain/account.js';
 

@@ -60,20 +60,30 @@ export class OrderedProducer {
   send(topic: string, key: string, value: Buffer, partition?: number): Promise<Source> {
     return new Promise((resolve, reject) => {
       const keyBytes = Buffer.from(key);
-      const size = keyBytes.length + value.length;
-      if (size > MAX_SEND_BYTES)
-        throw new RangeError(`The record has ${size} bytes; the limit is ${MAX_SEND_BYTES}.`);
-      const bytes = size + RECORD_OVERHEAD_BYTES;
+      const bytes = sizeOf(keyBytes, value);
       this.admit(bytes);
-      const batch = this.batchWithRoom(bytes);
       const acknowledge = (source: Source): void => {
         this.pendingBytes -= bytes;
         resolve(source);
       };
-      batch.calls.push({ topic, key: keyBytes, value, partition, acknowledge, reject });
-      batch.bytes += bytes;
-      this.pendingBytes += bytes;
-      if (batch.bytes >= this.options.batchBytes) this.release(batch);
+      this.enqueue({ topic, key: keyBytes, value, partition, acknowledge, reject }, bytes);
+    });
+  }
+
+  /** As `send` for each in turn, without the cost of a promise for each. */
+  sendAll(topic: string, records: readonly { key: Buffer; value: Buffer }[]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      let left = records.length;
+      if (left === 0) return resolve();
+      const bytes = records.reduce((sum, { key, value }) => sum + sizeOf(key, value), 0);
+      this.admit(bytes);
+      const acknowledge = (): void => {
+        if (--left > 0) return;
+        this.pendingBytes -= bytes;
+        resolve();
+      };
+      for (const { key, value } of records)
+        this.enqueue({ topic, key, value, partition: undefined, acknowledge, reject }, sizeOf(key, value));
     });
   }
 
@@ -96,6 +106,14 @@ export class OrderedProducer {
     if (this.refusing) {
       throw new NotAcknowledgedError('overloaded', `more than ${maxPendingBytes} bytes would be waiting`);
     }
+  }
+
+  private enqueue(call: Call, bytes: number): void {
+    const batch = this.batchWithRoom(bytes);
+    batch.calls.push(call);
+    batch.bytes += bytes;
+    this.pendingBytes += bytes;
+    if (batch.bytes >= this.options.batchBytes) this.release(batch);
   }
 
   private batchWithRoom(bytes: number): Batch {
@@ -144,6 +162,14 @@ export class OrderedProducer {
       for (const call of [...batch.calls, ...batch.connects]) call.reject(error);
     }
   }
+}
+
+/** What a record takes in a request. */
+function sizeOf(key: Buffer, value: Buffer): number {
+  const size = key.length + value.length;
+  if (size > MAX_SEND_BYTES)
+    throw new RangeError(`The record has ${size} bytes; the limit is ${MAX_SEND_BYTES}.`);
+  return size + RECORD_OVERHEAD_BYTES;
 }
 
 /** Runs `action` after `ms`, or for 0 at the end of this turn of the event loop. Returns how to cancel it. */

@@ -1,6 +1,7 @@
 import type { QueryRunner } from 'typeorm';
 import { batchTransaction } from '../../../platform/batch-transaction.js';
-import type { OutboxChannel, OutboxRecord } from '../../../platform/outbox/outbox-channel.js';
+import type { OutboxChannel } from '../../../platform/outbox/outbox-channel.js';
+import type { OutboxRecord } from '../../../platform/outbox/packed-records.js';
 import { arrayOf } from '../../../platform/postgres/binary-rows.js';
 import { copyRows } from '../../../platform/postgres/copy.js';
 import type { Database } from '../../../platform/postgres/database.js';
