@@ -18,9 +18,8 @@ import { onLocalStack } from './stack.js';
 const STOP_TIMEOUT_MS = 20_000;
 
 export async function serve(): Promise<void> {
-  // V8 lets the heap grow to four times what is alive. During a drain that is all garbage, and collecting is cheap.
-  setFlagsFromString('--heap-growing-percent=120');
   const settings = loadSettings(environment(), faultsForServing);
+  tuneGarbageCollection(settings);
   const logger = createLogger(settings.LOG_LEVEL);
   const lifetime = new Lifetime();
 
@@ -56,6 +55,14 @@ export async function serve(): Promise<void> {
       },
     ),
   );
+}
+
+function tuneGarbageCollection(settings: Settings): void {
+  // V8 lets the heap grow to four times what is alive. During a drain that is all garbage, and collecting is cheap.
+  // The risk engine keeps a cache alive, so it gets less room to grow.
+  setFlagsFromString(`--heap-growing-percent=${settings.ROLES.includes('risk') ? 80 : 120}`);
+  // Collecting before the young generation is full only copies the batches under way more often.
+  setFlagsFromString('--no-minor-gc-task');
 }
 
 /** The commands read the key from its file, so that no secret reaches the terminal or a log. */

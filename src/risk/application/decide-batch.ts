@@ -47,12 +47,13 @@ export class DecideBatch {
         for (const arrival of arrivals) {
           if (pace.step()) await pace.pause();
           const { event, record, userId } = arrival;
-          const first = decided.get(keyText(arrival));
+          const key = keyText(arrival);
+          const first = decided.get(key);
           const conflict = first && conflictBetween(first, event);
           if (conflict)
             rejections.push({ record, reason: 'conflict', detail: `eventId ${conflict}`, subjectId: userId });
           if (first) continue;
-          decided.set(keyText(arrival), event);
+          decided.set(key, event);
           cases.push({
             decision: this.decide(arrival, timelineOf(userId)),
             record: record.value as Uint8Array,

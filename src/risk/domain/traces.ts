@@ -25,23 +25,27 @@ const CELLS = 3;
 /** One flat list, which is scanned. Most users have a few traces, and there may be millions of users. */
 export class FewTraces implements Traces {
   private cells: (number | Trace)[] = [];
+  /** Times count from here, since V8 stores a small integer in place and a larger number as an object. */
+  private baseMs = 0;
 
   get size(): number {
     return this.cells.length / CELLS;
   }
 
   get bytes(): number {
-    return 80 + 52 * this.size;
+    return 104 + 36 * this.size;
   }
 
   insert(slot: number, ms: number, trace: Trace): void {
+    if (this.cells.length === 0) this.baseMs = ms;
     // Unlike push, this leaves no spare room.
-    this.cells = this.cells.concat([slot, ms, trace]);
+    this.cells = this.cells.concat([slot, ms - this.baseMs, trace]);
   }
 
   count(slot: number, afterMs: number, throughMs: number): number {
     let count = 0;
-    for (let at = 0; at < this.cells.length; at += CELLS) if (this.isIn(at, slot, afterMs, throughMs)) count++;
+    for (let at = 0; at < this.cells.length; at += CELLS)
+      if (this.isIn(at, slot, afterMs, throughMs)) count++;
     return count;
   }
 
@@ -61,7 +65,7 @@ export class FewTraces implements Traces {
     const { cells } = this;
     let kept = 0;
     for (let at = 0; at < cells.length; at += CELLS) {
-      if ((cells[at + 1] as number) <= throughMsOf(cells[at] as number)) continue;
+      if (this.timeAt(at) <= throughMsOf(cells[at] as number)) continue;
       for (let cell = at; cell < at + CELLS; cell++) cells[kept++] = cells[cell] as Trace;
     }
     if (kept < cells.length) this.cells = cells.slice(0, kept);
@@ -71,13 +75,16 @@ export class FewTraces implements Traces {
     const { cells } = this;
     const many = new ManyTraces();
     for (let at = 0; at < cells.length; at += CELLS)
-      many.insert(cells[at] as number, cells[at + 1] as number, cells[at + 2] as Trace);
+      many.insert(cells[at] as number, this.timeAt(at), cells[at + 2] as Trace);
     return many;
   }
 
   private isIn(at: number, slot: number, afterMs: number, throughMs: number): boolean {
-    const ms = this.cells[at + 1] as number;
-    return this.cells[at] === slot && ms > afterMs && ms <= throughMs;
+    return this.cells[at] === slot && this.timeAt(at) > afterMs && this.timeAt(at) <= throughMs;
+  }
+
+  private timeAt(at: number): number {
+    return this.baseMs + (this.cells[at + 1] as number);
   }
 }
 
