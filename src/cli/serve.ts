@@ -19,11 +19,11 @@ const STOP_TIMEOUT_MS = 20_000;
 
 export async function serve(): Promise<void> {
   const settings = loadSettings(environment(), faultsForServing);
-  tuneGarbageCollection(settings);
   const logger = createLogger(settings.LOG_LEVEL);
   const lifetime = new Lifetime();
 
   const run = async (running: Settings, greet?: (url: string) => void): Promise<void> => {
+    tuneGarbageCollection(running);
     const service = await startService(running, logger);
     logger.info({ url: service.url, roles: running.ROLES }, 'Listening');
     greet?.(service.url);

@@ -25,7 +25,7 @@ test('each entry is announced as the API shows it, and one that never commits is
   const lock = await holdLock(ledger, 'LOCK quarantined_records IN SHARE MODE');
   await ledger.publish([
     debit('é', 2, 500, { metadata: { a: '\u001e' } }),
-    credit('é', 1, 100),
+    credit('é', 1, 100, { eventId: 'a"b', reference: 'c\\d\n' }),
     { accountId: 'é' },
   ]);
   await ledger.sql('SELECT pg_terminate_backend($1)', [await lock.waiter()]);

@@ -52,6 +52,21 @@ describe('OrderedProducer', () => {
     expect(logged).toEqual([]);
   });
 
+  it('sends many records under one promise, in order, and frees their room', async () => {
+    const topic = await createTopic(1);
+    const { producer } = await proxiedProducer({ maxPendingBytes: 2_000_000 });
+    const values = Array.from({ length: 150 }, (_, index) => String(index).padEnd(10_000));
+    const records = values.map((value) => ({ key: Buffer.from('a'), value: Buffer.from(value) }));
+
+    await producer.sendAll(topic, records);
+    await expect(producer.sendAll(topic, [...records, ...records])).rejects.toMatchObject({
+      reason: 'overloaded',
+    });
+    await producer.sendAll(topic, records);
+
+    expect((await readTopic(topic)).map(({ value }) => value)).toEqual([...values, ...values]);
+  });
+
   it('partitions as the Java client does', async () => {
     const topic = await createTopic(7);
     const { producer } = await proxiedProducer();
