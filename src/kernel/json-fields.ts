@@ -133,7 +133,8 @@ export class JsonFields {
 
   private integerDigits(field: string, value: unknown): string | null {
     let text = value;
-    if (typeof value === 'number') text = this.isExactInteger(value) ? String(value) : this.source(field);
+    if (typeof value === 'number')
+      text = this.isExactInteger(value) ? String(value) : this.root.at([field])?.text;
     return typeof text === 'string' && INTEGER.test(text) ? text : null;
   }
 

@@ -32,7 +32,8 @@ export class JsonNode {
   /** A string, a number or a boolean as text. Null for anything else. */
   get text(): string | null {
     const { value } = this;
-    if (typeof value === 'number') return this.source;
+    // A copy, since a slice would keep the whole text alive for as long as a cache holds the number.
+    if (typeof value === 'number') return JSON.parse(`"${this.source}"`) as string;
     return typeof value === 'string' || typeof value === 'boolean' ? String(value) : null;
   }
 
