@@ -244,3 +244,20 @@ test('refuses a wrong key, reports errors and recovers, and forgets the key on s
   await page.getByLabel('API key').waitFor();
   expect(await page.evaluate('sessionStorage.length + localStorage.length')).toBe(0);
 });
+
+test('shows what a parked event acts on, and a stale dialog spares its successor', async () => {
+  await rig.feed([plain('stale', 3, 'reversal', { reverses: 1 })]);
+  const page = await rig.signIn(SECRETS.admin);
+  await visit(page, 'accounts?id=stale');
+  await page
+    .getByRole('row', { name: /reversal of number 1/ })
+    .getByRole('button', { name: 'Dismiss' })
+    .click();
+  await rig.api.post('/v1/accounts/stale/parked/3/dismiss', { reason: 'wrong entry' });
+  await rig.feed([plain('stale', 3, 'reversal', { reverses: 2 })]);
+
+  await page.getByLabel('Reason').fill('wrong entry');
+  await page.keyboard.press('Enter');
+  await shows(page, 'Another event is now parked under that number.');
+  expect(await rig.api.list('/v1/accounts/stale/parked')).toMatchObject([{ reverses: 2 }]);
+});

@@ -1,5 +1,5 @@
 import { runCli } from '../support/cli.js';
-import { credit, debit } from '../support/events.js';
+import { credit, debit, hold, plain } from '../support/events.js';
 import type { Instance } from '../support/instance.js';
 import { TestLedger } from '../support/test-ledger.js';
 import { eventually } from '../support/wait.js';
@@ -133,4 +133,48 @@ test('any instance shows who reads each lane, and its hottest account', async ()
     return items.some((lane: any) => lane.hottestAccounts[0]?.accountId === 'hot') && items;
   });
   expect(lanes.map(({ owner }: any) => owner.split(':')[1])).toEqual(Array(3).fill(String(api.child.pid)));
+});
+
+test('a dismissal that names its event spares another one under the same number', async () => {
+  const parked = () => api.list('/v1/accounts/W/parked');
+  const dismiss = (source: unknown) => repair('accounts/W/parked/2/dismiss', { ...why, source });
+  await publish(credit('W', 2, 999));
+  const [{ source }] = await parked();
+  for (const faulty of ['x', {}, { ...source, offset: -1 }]) expect((await dismiss(faulty)).status).toBe(400);
+  const first = await dismiss(source);
+  expect(first.body).toMatchObject({ outcome: 'applied', target: source });
+  expect((await dismiss(source)).body).toEqual(first.body);
+  expect((await dismiss({ ...source, offset: '999999' })).status).toBe(404);
+
+  await publish(credit('W', 2, 9));
+  expect(await dismiss(source)).toMatchObject({ status: 409, body: { code: 'another_event_parked' } });
+  expect(await parked()).toMatchObject([{ amountMinor: '9' }]);
+});
+
+test('reads one quarantined record, and takes no repair path for an id', async () => {
+  await publish(credit('O', 1, -1));
+  const [listed] = await quarantined('O');
+  expect(await api.get(`/v1/quarantine/${listed.id}`)).toEqual(listed);
+  for (const id of ['999999', 'x'])
+    expect(await api.request(`/v1/quarantine/${id}`)).toMatchObject({
+      status: 404,
+      body: { code: 'record_not_found' },
+    });
+  for (const action of ['retry', 'dismiss']) {
+    const { status, headers } = await api.request(`/v1/quarantine/${action}`);
+    expect([status, headers.get('allow')]).toEqual([405, 'POST']);
+  }
+});
+
+test('a parked event shows the hold or entry that it acts on', async () => {
+  await publish(
+    hold('H', 2, 5, { holdId: 'h' }),
+    plain('H', 3, 'reversal', { reverses: 1 }),
+    plain('H', 4, 'reversal', { reversesEventId: 'e' }),
+  );
+  expect(await api.list('/v1/accounts/H/parked')).toMatchObject([
+    { holdId: 'h', reverses: null },
+    { reverses: 1 },
+    { reversesEventId: 'e' },
+  ]);
 });

@@ -245,6 +245,7 @@ test('every route in the OpenAPI document admits exactly the keys that it should
     'gaps',
     'holds',
     'accounts/{accountId}/parked',
+    'quarantine/{id}',
     'key',
     'lanes',
     'repairs',

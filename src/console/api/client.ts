@@ -12,9 +12,6 @@ export function withQuery(path: string, query: Query): string {
 
 export const accountPath = (accountId: string): string => `accounts/${encodeURIComponent(accountId)}`;
 
-/** The API reads one quarantined record only as a page, which starts after the id before it. */
-export const cursorBefore = (id: string): string => btoa(String(BigInt(id) - 1n)).replaceAll('=', '');
-
 export const messageOf = (error: unknown): string => (error as Error).message;
 
 /** `path` follows `v1/`. A body makes it a POST. Every failure has a message for people. */

@@ -60,6 +60,9 @@ interface AccountEvent {
   type: string;
   amountMinor: string | null;
   currency: string | null;
+  holdId: string | null;
+  reverses: number | null;
+  reversesEventId: string | null;
   eventId: string | null;
   reference: string | null;
   source: Source;
@@ -74,9 +77,6 @@ export interface Entry extends AccountEvent {
   sequence: number | null;
   outcome: 'posted' | 'declined';
   reason: string | null;
-  holdId: string | null;
-  reverses: number | null;
-  reversesEventId: string | null;
   changeMinor: string;
   balanceAfterMinor: string;
   expectedBalanceMinor: string | null;

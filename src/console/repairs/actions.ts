@@ -1,5 +1,5 @@
 import { accountPath, request, withQuery } from '../api/client.js';
-import type { Delivery, Gap, Page, Repair } from '../api/types.js';
+import type { Delivery, Gap, Page, ParkedEvent, Repair } from '../api/types.js';
 import { counted, words } from '../format.js';
 
 /** Something that an admin confirms in a dialog. */
@@ -53,12 +53,12 @@ export function skipGap(accountId: string, { missingSequence: sequence }: Gap): 
   };
 }
 
-export function dismissParked(accountId: string, sequence: number): Action {
+export function dismissParked(accountId: string, { sequence, source }: ParkedEvent): Action {
   return {
     verb: 'Dismiss',
     title: `Dismiss parked event ${sequence} of "${accountId}"`,
     effect: 'The event will never be applied, and its number becomes free for another.',
-    ...repair(`${accountPath(accountId)}/parked/${sequence}/dismiss`),
+    ...repair(`${accountPath(accountId)}/parked/${sequence}/dismiss`, { source }),
   };
 }
 

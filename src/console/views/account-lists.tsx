@@ -11,8 +11,8 @@ interface OfAccount {
   account: Balance;
 }
 
-/** The entry or hold that an entry acts on. */
-function objectOf({ type, reverses, reversesEventId, holdId }: Entry): string | null {
+/** The entry or hold that an event acts on. */
+function objectOf({ type, reverses, reversesEventId, holdId }: Entry | ParkedEvent): string | null {
   if (type !== 'reversal') return holdId;
   return reverses === null ? `of ${String(reversesEventId)}` : `of number ${reverses}`;
 }
@@ -31,7 +31,7 @@ const eventColumns = (account: Balance): Column<Entry | ParkedEvent>[] => [
     (event) => (
       <>
         {event.type}
-        <Note>{'outcome' in event && objectOf(event)}</Note>
+        <Note>{objectOf(event)}</Note>
       </>
     ),
   ],
@@ -95,7 +95,7 @@ export function ParkedEvents({ account }: OfAccount): JSX.Element {
           ...eventColumns(account),
           useMayRepair() && [
             'Repair',
-            (event) => <ActionButton action={dismissParked(accountId, event.sequence)} />,
+            (event) => <ActionButton action={dismissParked(accountId, event)} />,
             'actions',
           ],
         ]}

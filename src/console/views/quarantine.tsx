@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
-import { cursorBefore, withQuery } from '../api/client.js';
-import type { Page, Quarantined } from '../api/types.js';
+import type { Quarantined } from '../api/types.js';
 import { usePoll } from '../api/use-poll.js';
 import { AccountLink, Badge, Payload, Time, UserLink } from '../components/cells.js';
 import { Filters, STREAMS } from '../components/filters.js';
@@ -54,15 +53,13 @@ interface OneRecordProps {
 }
 
 function OneRecord({ id, query, columns }: OneRecordProps): JSX.Element {
-  const polled = usePoll<Page<Quarantined>>(
-    withQuery('quarantine', { ...query, after: cursorBefore(id), limit: 1 }),
-  );
+  const polled = usePoll<Quarantined>(`quarantine/${id}`);
   return (
     <>
       <Loaded polled={polled}>
-        {({ items }) =>
-          items[0]?.id === id ? (
-            <Table {...TABLE} columns={columns} rows={items} />
+        {(record) =>
+          (record.resolution ? 'resolved' : 'open') === query.status ? (
+            <Table {...TABLE} columns={columns} rows={[record]} />
           ) : (
             <Empty>
               Record {id} is not {query.status}.

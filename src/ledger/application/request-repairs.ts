@@ -1,3 +1,4 @@
+import type { Source } from '../../kernel/records.js';
 import type { Arrival } from '../domain/account-event.js';
 import { eventJson } from '../domain/event-json.js';
 import {
@@ -65,10 +66,22 @@ export class RequestRepairs {
     return behind ? this.ask(task, behind.source.partition, request) : this.repairs.withAim(aimOf(task));
   }
 
-  async dismissParked(accountId: string, sequence: number, request: Request): Promise<Answer | null> {
+  /** `shown` is where the event that the caller means came from; null means whichever has the number. */
+  async dismissParked(
+    accountId: string,
+    sequence: number,
+    shown: Source | null,
+    request: Request,
+  ): Promise<Answer | 'another_event' | null> {
     const task = { action: 'dismiss_parked', accountId, sequence } as const;
     const [parked]: (Arrival | undefined)[] = await this.ledger.parked(accountId, sequence - 1, 1);
-    if (parked?.event.sequence !== sequence) return this.repairs.withAim(aimOf(task));
+    const isMeant = ({ topic, partition, offset }: Source): boolean =>
+      !shown || (shown.topic === topic && shown.partition === partition && shown.offset === offset);
+    if (parked?.event.sequence !== sequence) {
+      const earlier = await this.repairs.withAim(aimOf(task));
+      return earlier && 'target' in earlier.repair && isMeant(earlier.repair.target) ? earlier : null;
+    }
+    if (!isMeant(parked.source)) return 'another_event';
     const { topic, partition, offset } = parked.source;
     return this.ask(
       { ...task, target: { topic, partition, offset }, event: eventJson(parked.event) },

@@ -21,6 +21,7 @@ import { gapView, GapView } from './balance-view.js';
 import { EntryView } from './entry-view.js';
 import { knownAccount, UNKNOWN_ACCOUNT } from './known-account.js';
 import { ApiOneRepair, ApiReason, readBody, RepairQuery, type RepairView, replyWith } from './repair-view.js';
+import { readShownSource, SHOWN_SOURCE } from './shown-source.js';
 
 const MAX_SEQUENCE = BigInt(Number.MAX_SAFE_INTEGER);
 
@@ -45,6 +46,9 @@ class ParkedView extends PickType(EntryView, [
   'type',
   'amountMinor',
   'currency',
+  'holdId',
+  'reverses',
+  'reversesEventId',
   'eventId',
   'occurredAt',
   'reference',
@@ -123,10 +127,13 @@ export class GapsController {
   }
 
   @Post('accounts/:accountId/parked/:sequence/dismiss')
-  @ApiReason()
+  @ApiReason({}, { source: SHOWN_SOURCE })
   @ApiParam({ name: 'sequence', schema: { type: 'integer', minimum: 1, maximum: Number.MAX_SAFE_INTEGER } })
   @ApiOperation({ summary: 'Set a parked event aside, and free its number' })
-  @ApiOneRepair({ 404: 'No such event is parked.', 409: 'It has been applied meanwhile.' })
+  @ApiOneRepair({
+    404: 'No such event is parked.',
+    409: 'It has been applied meanwhile, or another event has its number.',
+  })
   async dismiss(
     @Param('accountId') accountId: string,
     @Param('sequence') sequence: string,
@@ -137,23 +144,34 @@ export class GapsController {
   ): Promise<RepairView> {
     if (!/^[1-9]\d*$/.test(sequence) || BigInt(sequence) > MAX_SEQUENCE)
       throw Problem.parameter('sequence', 'must be a whole number from 1');
-    const answer = await this.repairs.dismissParked(accountId, Number(sequence), {
-      ...readBody(body),
+    const { shown, reason } = readBody(body, (fields) => ({ shown: readShownSource(fields) }));
+    const answer = await this.repairs.dismissParked(accountId, Number(sequence), shown, {
       by,
+      reason,
       waitMs,
     });
+    if (answer === 'another_event')
+      throw new Problem(
+        409,
+        'another_event_parked',
+        'Another event is now parked under that number. Nothing was dismissed.',
+      );
     if (!answer) throw new Problem(404, 'not_parked', 'The account has no parked event with that number.');
     return replyWith(answer, reply);
   }
 }
 
 function parkedView(arrival: Arrival): ParkedView {
-  const { sequence, type, amountMinor, currency, eventId, reference } = arrival.event;
+  const { sequence, type, amountMinor, currency, holdId, reverses, reversesEventId, eventId, reference } =
+    arrival.event;
   return {
     sequence,
     type,
     amountMinor: amountMinor?.toString() ?? null,
     currency,
+    holdId,
+    reverses,
+    reversesEventId,
     eventId,
     occurredAt: new Date(occurredAtMsOf(arrival)).toISOString(),
     reference,

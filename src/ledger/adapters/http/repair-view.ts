@@ -58,11 +58,20 @@ export function repairView(answer: Answer): RepairView {
   };
 }
 
-export function ApiReason(more: Record<string, object> = {}): MethodDecorator {
+export function ApiReason(
+  more: Record<string, object> = {},
+  optional: Record<string, object> = {},
+): MethodDecorator {
   const properties = { ...more, reason: REASON };
   return applyDecorators(
     Needs('admin'),
-    ApiBody({ schema: { type: 'object', required: Object.keys(properties), properties } }),
+    ApiBody({
+      schema: {
+        type: 'object',
+        required: Object.keys(properties),
+        properties: { ...properties, ...optional },
+      },
+    }),
   );
 }
 

@@ -3,7 +3,7 @@ import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { Settings } from '../../../platform/config/settings.js';
 import { KeyName, Needs } from '../../../platform/http/api-keys.js';
-import { ApiPage, isRowId, OrderedPageQuery, type Page, pageById } from '../../../platform/http/paging.js';
+import { ApiPage, OrderedPageQuery, type Page, pageById } from '../../../platform/http/paging.js';
 import { IdParameter, WaitParameter } from '../../../platform/http/parameters.js';
 import { ApiProblems, Problem } from '../../../platform/http/problem.js';
 import { Quarantine } from '../../../platform/quarantine/quarantine.js';
@@ -15,6 +15,7 @@ import {
   type Request,
   RequestRepairs,
 } from '../../application/request-repairs.js';
+import { knownRecord, UNKNOWN_RECORD } from './known-record.js';
 import { QuarantineFilter, quarantinePage } from './quarantine-filter.js';
 import {
   ApiOneRepair,
@@ -32,7 +33,7 @@ type Action = 'retry' | 'dismiss';
 
 const NOT_RETRYABLE = 'Only account events can be retried. Send a corrected record, and dismiss this one.';
 const ONE_RECORD = {
-  404: 'No such record.',
+  404: UNKNOWN_RECORD,
   409: 'It was resolved in another way, or the repair was refused.',
 };
 
@@ -124,8 +125,7 @@ export class RepairsController {
   }
 
   private async one(action: Action, id: string, request: Request): Promise<Answer> {
-    const row = isRowId(id) ? await this.quarantine.withId(id) : null;
-    if (!row) throw new Problem(404, 'record_not_found', 'The quarantine has no such record.');
+    const row = await knownRecord(this.quarantine, id);
     const record = this.recordOf(row);
     if (action === 'retry' && !record.isAccountEvent) throw new Problem(409, 'not_retryable', NOT_RETRYABLE);
     const [answer] = row.resolution
