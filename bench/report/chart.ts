@@ -1,11 +1,11 @@
 import { formatFigure, formatTarget } from './format.js';
 import type { Report, Row } from './report.js';
 
-const WIDTH = 900;
+const WIDTH = 1020;
 const MARGIN = 12;
 const HEAD_HEIGHT = 40;
 const ROW_HEIGHT = 42;
-const BAR_LEFT = 360;
+const BAR_LEFT = 480;
 const BAR_HEIGHT = 14;
 const LONGEST_BAR = 280;
 const COLOURS = {
