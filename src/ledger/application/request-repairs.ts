@@ -1,3 +1,4 @@
+import type { IdPaging } from '../../kernel/id-paging.js';
 import type { Source } from '../../kernel/records.js';
 import type { Arrival } from '../domain/account-event.js';
 import { eventJson } from '../domain/event-json.js';
@@ -23,10 +24,7 @@ export abstract class RepairQueries {
   abstract withId(id: string): Promise<RecordedRepair | null>;
   /** The latest that was applied. */
   abstract withAim(aim: string): Promise<RecordedRepair | null>;
-  abstract list(
-    accountId: string | null,
-    paging: { afterId: string | null; newestFirst: boolean; limit: number },
-  ): Promise<ListedRepair[]>;
+  abstract list(accountId: string | null, paging: IdPaging): Promise<ListedRepair[]>;
 }
 
 export interface Request extends Author {

@@ -1,5 +1,6 @@
 import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiExtraModels, ApiOkResponse, getSchemaPath } from '@nestjs/swagger';
+import type { IdPaging } from '../../kernel/id-paging.js';
 import { isIdentifier } from '../../kernel/json-fields.js';
 import { ChoiceParameter, CursorParameter, IntegerParameter } from './parameters.js';
 import { Problem } from './problem.js';
@@ -86,12 +87,6 @@ export async function pageOf<Row, Item>(
   const key = rows.length > limit ? keyOf(rows[limit - 1] as Row) : null;
   const next = key === null ? null : cursorOf(typeof key === 'string' ? key : joinParts(key));
   return { items: rows.slice(0, limit).map(present), next };
-}
-
-interface IdPaging {
-  readonly afterId: string | null;
-  readonly newestFirst: boolean;
-  readonly limit: number;
 }
 
 /** What a query asks of a list that is ordered by row id. */

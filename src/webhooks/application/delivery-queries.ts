@@ -1,3 +1,4 @@
+import type { IdPaging } from '../../kernel/id-paging.js';
 import type { Delivery, Status } from '../domain/delivery.js';
 import { appendDelivery, type DeliveryLog } from './receive-delivery.js';
 
@@ -11,13 +12,11 @@ export interface StoredDelivery extends Delivery {
   readonly storedAt: Date;
 }
 
-export interface DeliveryFilter {
+export interface DeliveryFilter extends Partial<IdPaging> {
   readonly id?: string;
   readonly key?: string;
   readonly correlationId?: string;
   readonly status?: Status;
-  readonly newestFirst?: boolean;
-  readonly afterId?: string | null;
   readonly limit: number;
 }
 

@@ -1,6 +1,7 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
+import type { IdPaging } from '../../../kernel/id-paging.js';
 import { describeFaults } from '../../../kernel/json-fields.js';
 import { ChangeSignal } from '../../../platform/change-signal.js';
 import { Needs } from '../../../platform/http/api-keys.js';
@@ -14,7 +15,7 @@ import {
   unlessUnavailable,
 } from '../../../platform/http/publishing.js';
 import { publicDecision } from '../../application/decision.js';
-import { type Paging, RiskQueries, type StoredDecision } from '../../application/risk-queries.js';
+import { RiskQueries, type StoredDecision } from '../../application/risk-queries.js';
 import { SubmitEvents } from '../../application/submit-events.js';
 import { type Action, ACTIONS } from '../../domain/rule.js';
 import { DecisionView } from './decision-view.js';
@@ -87,7 +88,7 @@ export class RiskController {
 
 function decisionsPage(
   query: OrderedPageQuery,
-  find: (paging: Paging) => Promise<StoredDecision[]>,
+  find: (paging: IdPaging) => Promise<StoredDecision[]>,
 ): Promise<Page<DecisionView>> {
   return pageById(query, find, ({ id }) => id, publicDecision);
 }

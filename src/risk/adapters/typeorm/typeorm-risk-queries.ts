@@ -1,8 +1,9 @@
+import type { IdPaging } from '../../../kernel/id-paging.js';
 import { coalesce } from '../../../platform/coalesce.js';
 import type { Database } from '../../../platform/postgres/database.js';
 import { idOrder } from '../../../platform/postgres/id-order.js';
 import { type EventKey, keyText } from '../../application/decision.js';
-import type { Paging, RiskQueries, StoredDecision } from '../../application/risk-queries.js';
+import type { RiskQueries, StoredDecision } from '../../application/risk-queries.js';
 import type { Verdict } from '../../domain/evaluate.js';
 import { ACTIONS } from '../../domain/rule.js';
 import { decisionOf, findDecisions } from './decision-rows.js';
@@ -16,11 +17,11 @@ export class TypeOrmRiskQueries implements RiskQueries {
     return keys.map((key) => found.get(keyText(key)) ?? null);
   });
 
-  ofUser(userId: string, paging: Paging): Promise<StoredDecision[]> {
+  ofUser(userId: string, paging: IdPaging): Promise<StoredDecision[]> {
     return this.page('user_id = wanted AND verdict IS NOT NULL', [userId], paging);
   }
 
-  flagged(verdict: Verdict | undefined, paging: Paging): Promise<StoredDecision[]> {
+  flagged(verdict: Verdict | undefined, paging: IdPaging): Promise<StoredDecision[]> {
     return this.page("verdict = wanted AND verdict <> 'allow'", verdict ? [verdict] : ACTIONS, paging);
   }
 
@@ -28,7 +29,7 @@ export class TypeOrmRiskQueries implements RiskQueries {
   private async page(
     which: string,
     wanted: readonly string[],
-    { afterId, newestFirst, limit }: Paging,
+    { afterId, newestFirst, limit }: IdPaging,
   ): Promise<StoredDecision[]> {
     const { beyond, order } = idOrder('id', '$2', newestFirst);
     const rows = await this.database.query<DecisionRow>(
