@@ -104,6 +104,15 @@ test('when the reply to COMMIT is lost, the batch counts once', async () => {
   expect(await instance.balance('unanswered')).toMatchObject({ balanceMinor: '110' });
 });
 
+test('a connection that never answers BEGIN is given up long before a transaction would be', async () => {
+  proxy.onRequest = (chunk) => (chunk.includes('START TRANSACTION') ? 'stall' : 'pass');
+  await ledger.publish(credits('unbegun', 5));
+  await eventually(async () => (await instance.request('/health/ready')).status === 503, 30_000);
+
+  proxy.restore();
+  await expectAppliedOnce('unbegun', 5);
+});
+
 test.each(['down', 'stall'] as const)(
   'PostgreSQL %s: reads get 503, events are accepted, all recovers',
   async (fault) => {

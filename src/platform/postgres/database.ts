@@ -15,6 +15,8 @@ import { transactionPreamble } from './transaction-preamble.js';
 const CONNECT_TIMEOUT_MS = 2_000;
 const READ_TIMEOUT_MS = 4_000;
 const TRANSACTION_TIMEOUT_MS = 60_000;
+/** BEGIN waits for no lock. Silence means that the connection died while it lay in the pool. */
+const BEGIN_TIMEOUT_MS = 4_000;
 /** A snapshot keeps PostgreSQL from clearing dead rows for as long as it lasts. */
 const DOWNLOAD_TIMEOUT_MS = 30 * 60_000;
 const CONNECTIONS_PER_POOL = 8;
@@ -86,17 +88,20 @@ export class Database {
   }
 
   transaction<T>(work: (runner: QueryRunner) => Promise<T>): Promise<T> {
-    return withConnection(this.writers, TRANSACTION_TIMEOUT_MS, async (runner) => {
+    return withConnection(this.writers, TRANSACTION_TIMEOUT_MS, async (runner, giveUp) => {
+      const silence = setTimeout(giveUp, BEGIN_TIMEOUT_MS);
       const impatience = setInterval(
         () => void endFrozenWriters(this.readers, this.logger),
         BLOCKING_LIMIT_MS / 5,
       );
       try {
         return await runner.manager.transaction(async () => {
+          clearTimeout(silence);
           await runner.query(this.preamble);
           return work(runner);
         });
       } finally {
+        clearTimeout(silence);
         clearInterval(impatience);
       }
     });
@@ -122,16 +127,17 @@ function withFullVerification(url: string): string {
 async function withConnection<T>(
   pool: DataSource,
   timeoutMs: number,
-  work: (runner: QueryRunner) => Promise<T>,
+  work: (runner: QueryRunner, giveUp: () => void) => Promise<T>,
 ): Promise<T> {
   const runner = pool.createQueryRunner();
   const client = (await runner.connect().catch((error: unknown) => {
     throw unavailable(error);
   })) as pg.PoolClient & pg.Client;
   // A cut network gives no error for minutes. Ending the client fails its query and takes it out of the pool.
-  const deadline = setTimeout(() => void client.end(), timeoutMs);
+  const giveUp = (): void => void client.end();
+  const deadline = setTimeout(giveUp, timeoutMs);
   try {
-    return await work(runner);
+    return await work(runner, giveUp);
   } catch (error) {
     const code = serverErrorOf(error)?.code;
     const lost =
